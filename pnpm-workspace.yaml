@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+
+# Each of these finds its binary in a platform package, so none needs its install script.
+ignoredBuiltDependencies:
+  - "@bufbuild/buf"
+  - deno
+  - esbuild
+  - webgpu

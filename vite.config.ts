@@ -1,0 +1,19 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vite";
+import tsconfig from "./tsconfig.base.json" with { type: "json" };
+
+/** The workspace's import names, read from the compiler's `paths` so that they are written once. */
+const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]) => ({
+  find: new RegExp(`^${name.replace("*", "(.+)")}$`),
+  replacement: fileURLToPath(new URL(path, import.meta.url)).replace("*", () => "$1"),
+}));
+
+export default defineConfig({
+  resolve: { alias },
+  oxc: { target: "es2022" },
+  build: {
+    target: "es2022",
+    lib: { entry: { index: "src/index.ts", capi: "src/capi.ts" }, formats: ["es"] },
+    rolldownOptions: { external: ["webgpu", /^node:/] },
+  },
+});

@@ -6,6 +6,7 @@ export default mergeConfig(
   defineConfig({
     test: {
       include: ["test/**/*.test.ts"],
+      globalSetup: "test/support/global-setup.ts",
       // Stopping a worker thread while Dawn maps a buffer can abort the whole process.
       pool: "forks",
       testTimeout: 120_000,

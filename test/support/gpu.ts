@@ -1,0 +1,12 @@
+import { FAST_COMPILE_TOGGLE } from "../../scripts/hosts/adapter.ts";
+
+// Never released: Dawn crashes the process if this object is collected while one of its devices is in use.
+let dawn: GPU | undefined;
+
+/** The process's one `GPU` object: the host's own, or on Node, Dawn's. */
+export async function hostGpu(): Promise<GPU> {
+  if (globalThis.navigator?.gpu) return navigator.gpu;
+  const { create } = await import("webgpu");
+  dawn ??= create([FAST_COMPILE_TOGGLE]);
+  return dawn;
+}

@@ -1,0 +1,3 @@
+import { ensureChromium } from "./hosts/install-chromium.ts";
+
+ensureChromium();

@@ -1,11 +1,11 @@
 // Finds the programs that the tests and the benchmark run on.
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 
 /** The root of the checkout. */
-export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const root = resolve(fileURLToPath(import.meta.url), "../../..");
 
 /** The first of `names` that is in `folders` or on the PATH. */
 export function findProgram(names: string[], folders: string[] = []): string | undefined {

@@ -1,0 +1,53 @@
+import type { HostData, StorageType } from "../tensor/index.ts";
+import type { Kernel } from "./kernel.ts";
+
+/** Running totals, and the memory now held. */
+export interface BackendStatistics {
+  /** Kernel runs, counting each pass of a kernel that needs several. */
+  dispatches: number;
+  /** Shaders or modules made. */
+  compiles: number;
+  /** Allocations that the pool could not serve. */
+  buffersCreated: number;
+  bytesInUse: number;
+  /** In use or pooled. */
+  bytesReserved: number;
+}
+
+/**
+ * Runs kernels on one kind of memory. Calls take effect in order. The caller owns the lifetime of every buffer, never
+ * asks for an empty one, and may free or overwrite one as soon as the calls that use it have been made.
+ *
+ * Methods throw `StatusError`. A failure that shows only later must reject every `read` of a buffer that depends on
+ * the failed work, and no other.
+ */
+export interface Backend<Buffer = unknown, Program = unknown> {
+  /** For people: the adapter, or the instruction set and thread count. */
+  readonly description: string;
+  readonly statistics: BackendStatistics;
+  /** The most buffers that one kernel may name. */
+  readonly maxKernelBuffers: number;
+  /** The size of the largest tensor. */
+  readonly maxBufferBytes: number;
+
+  supports(dtype: StorageType): boolean;
+
+  /** Room for `length` values, with any contents. */
+  allocate(dtype: StorageType, length: number): Buffer;
+  /** A buffer with a copy of `data`, which the caller may change afterwards. */
+  upload(dtype: StorageType, data: HostData): Buffer;
+  free(buffer: Buffer): void;
+  /** A copy of the contents as they are at this point in the order of calls. Starts the work that it needs. */
+  read(buffer: Buffer): Promise<HostData>;
+  /** The same, on backends that never have to wait. */
+  readSync?(buffer: Buffer): HostData;
+
+  /** The program must be right for every value of the kernel's parameters. */
+  compile(kernel: Kernel): Program;
+  /** `buffers` and `parameters` are valid only during the call. */
+  launch(program: Program, buffers: readonly Buffer[], parameters: Uint32Array): void;
+  /** Ends a batch of launches: the device should start on them. */
+  submit(): void;
+  /** Settles when all work so far is done. */
+  idle(): Promise<void>;
+}

@@ -1,0 +1,39 @@
+import { isDType, StatusError } from "../tensor/index.ts";
+import type { Argument, Arguments, OpDefinition, UntypedEntry } from "./definition.ts";
+
+const definitions = new Map<string, OpDefinition>();
+
+function parseArgument([name, type]: [string, string]): Argument {
+  if (type.startsWith("...")) return { name, typeListAttr: type.slice(3), isList: true };
+  const [element, numberAttr] = type.split("*").reverse();
+  const typing = isDType(element) ? { dtype: element } : { typeAttr: element };
+  return { name, ...typing, numberAttr, isList: numberAttr !== undefined };
+}
+
+/** Adds an op to the process-wide table. */
+export function registerOp(
+  name: string,
+  entry: UntypedEntry & { inputs: Arguments; outputs: Arguments },
+): OpDefinition {
+  if (definitions.has(name)) throw new StatusError("ALREADY_EXISTS", `An op named ${name} is already registered`);
+  const inputs = Object.entries(entry.inputs).map(parseArgument);
+  const outputs = Object.entries(entry.outputs).map(parseArgument);
+  const attrs = entry.attrs ?? {};
+  const inferred = inputs.flatMap((input) => [input.typeAttr, input.typeListAttr, input.numberAttr]);
+  const explicitAttrs = Object.keys(attrs).filter((attrName) => !inferred.includes(attrName));
+  const hasOneOutput = outputs.length === 1 && !outputs[0].isList;
+  const definition = { name, inputs, outputs, attrs, explicitAttrs, hasOneOutput, entry };
+  definitions.set(name, definition);
+  return definition;
+}
+
+export function findOp(name: string): OpDefinition {
+  const definition = definitions.get(name);
+  if (definition !== undefined) return definition;
+  const lookalike = [...definitions.keys()].find((known) => known.toLowerCase() === String(name).toLowerCase());
+  throw new StatusError("NOT_FOUND", `No op is named ${name}${lookalike ? `; did you mean ${lookalike}?` : ""}`);
+}
+
+export function allOps(): OpDefinition[] {
+  return [...definitions.values()];
+}

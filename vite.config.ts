@@ -14,6 +14,10 @@ export default defineConfig({
   build: {
     target: "es2022",
     lib: { entry: { index: "src/index.ts", capi: "src/capi.ts" }, formats: ["es"] },
-    rolldownOptions: { external: ["webgpu", /^node:/] },
+    rolldownOptions: {
+      external: ["webgpu", /^node:/],
+      // Vite alone leaves a library's white space in.
+      output: { minify: true },
+    },
   },
 });

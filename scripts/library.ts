@@ -1,13 +1,29 @@
 // Builds the package.
 import { join } from "node:path";
+import { dts } from "rolldown-plugin-dts";
 import { build, type Rolldown } from "vite";
 import { root } from "./hosts/programs.ts";
 
-export const dist = join(root, "dist");
+const dist = join(root, "dist");
 
 /** Writes the JavaScript into `outDir`, without types, and gives its chunks. */
 export async function buildLibrary(outDir: string = dist): Promise<Rolldown.OutputChunk[]> {
   const result = await build({ root, logLevel: "warn", build: { outDir, emptyOutDir: true } });
   const [{ output }] = [result].flat() as Rolldown.RolldownOutput[];
   return output.filter((file) => file.type === "chunk");
+}
+
+/** What the declarations need that a user's `lib` may lack. `GPU` merges with the full interface where there is one. */
+const PRELUDE = `/// <reference lib="esnext.disposable" />
+declare global { interface GPU {} }`;
+
+/** Adds the types to dist/. They come from the compiler, since those of `tf.raw` are inferred from the op table. */
+export async function buildDeclarations(): Promise<void> {
+  await build({
+    root,
+    logLevel: "warn",
+    plugins: [dts({ emitDtsOnly: true })],
+    oxc: { exclude: [/\.js$/, /\.d\.ts$/] },
+    build: { emptyOutDir: false, minify: false, rolldownOptions: { output: { minify: false, postBanner: PRELUDE } } },
+  });
 }

@@ -1,0 +1,16 @@
+// Compiled against the installed package. Each expected error shows that a type is really there, and is not `any`.
+import * as tf from "eagerflow";
+import { TF_GetCode, TF_NewStatus, TF_OK } from "eagerflow/capi";
+
+await tf.init({ device: "CPU" });
+using matrix = tf.tensor([1, 2, 3, 4], [2, 2]);
+const product: tf.Tensor = tf.raw.MatMul({ a: matrix, b: matrix.relu(), transpose_b: true });
+export const shape: readonly number[] = product.shape;
+export const isOk: boolean = TF_GetCode(TF_NewStatus()) === TF_OK;
+
+// @ts-expect-error: MatMul has no such attr.
+tf.raw.MatMul({ a: matrix, b: matrix, transposed: true });
+// @ts-expect-error: a tensor has no such method.
+matrix.rellu();
+// @ts-expect-error: a status is required.
+TF_GetCode();

@@ -63,7 +63,7 @@ export const expm1 = scalarFunction("expm1", (x: Scalar) => {
   const { octaves, rest } = splitOctaves(x);
   const growth = approximate(EXPM1, rest, rest);
   const scale = timesPowerOfTwo(x.like(1), octaves);
-  const moderate = octaves.equal(0).select(growth, scale.mulAdd(growth, scale.sub(1)));
+  const moderate = octaves.equal(0).select(timesSignOf(growth.abs(), x), scale.mulAdd(growth, scale.sub(1)));
   return x.abs().less(NEGLIGIBLE_DECAY).select(moderate, exp(x).sub(1));
 });
 
@@ -105,7 +105,7 @@ export const log = scalarFunction("log", (x: Scalar) => {
 export const log1p = scalarFunction("log1p", (x: Scalar) => {
   const sum = x.add(1);
   const { significand, exponent } = splitNormal(sum);
-  return logOfParts(sum, exponent.equal(0).select(x, significand.sub(1)), exponent);
+  return x.equal(0).select(x, logOfParts(sum, exponent.equal(0).select(x, significand.sub(1)), exponent));
 });
 
 export const sigmoid = scalarFunction("sigmoid", (x: Scalar) => x.like(1).div(exp(x.neg()).add(1)));

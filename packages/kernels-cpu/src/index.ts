@@ -1,0 +1,1 @@
+export { InterpreterBackend } from "./interpreter/index.ts";

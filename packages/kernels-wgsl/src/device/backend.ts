@@ -1,0 +1,201 @@
+import type { Backend, BackendStatistics, Kernel } from "@eagerflow/core/ir";
+import {
+  bytesOf,
+  DTYPES,
+  type HostData,
+  STORAGE_ARRAYS,
+  type StatusError,
+  type StorageType,
+  type TypedArray,
+} from "@eagerflow/core/tensor";
+import { evaluate } from "../printer/indices.ts";
+import { planKernel } from "../schedules/index.ts";
+import type { Plan } from "../schedules/plan.ts";
+import type { Target } from "../target.ts";
+import { failureOf, gpuFailure } from "./errors.ts";
+import { type Pipeline, Pipelines } from "./pipelines.ts";
+import { Pool } from "./pool.ts";
+import { type GpuBuffer, Queue } from "./queue.ts";
+
+interface Program {
+  readonly plan: Plan;
+  readonly pipelines: Pipeline[];
+}
+
+// `GPUBufferUsage` and `GPUMapMode`, which Dawn in Node does not make global.
+const STORAGE_USAGE = 0x80 | 0x08 | 0x04;
+const STAGING_USAGE = 0x01 | 0x08;
+const MAP_READ = 1;
+
+/** Indices are int32, and a grid may overshoot the last one. */
+const MAX_ADDRESSED_BYTES = 2 ** 31 - 2 ** 24;
+/** A free buffer goes back to the system after one to two of these intervals. */
+const SWEEP_MILLISECONDS = 10_000;
+
+function wholeWords(bytes: number): number {
+  return Math.ceil(bytes / 4) * 4;
+}
+
+/** A timer that does not keep Node or Deno running. */
+function inBackground(task: () => void, milliseconds: number): void {
+  const timer = setTimeout(task, milliseconds);
+  const { Deno } = globalThis as { Deno?: { unrefTimer(timer: unknown): void } };
+  if (typeof timer === "object") timer.unref();
+  else Deno?.unrefTimer(timer);
+}
+
+export class GpuBackend implements Backend<GpuBuffer, Program> {
+  readonly description: string;
+  readonly statistics: BackendStatistics = {
+    dispatches: 0,
+    compiles: 0,
+    buffersCreated: 0,
+    bytesInUse: 0,
+    bytesReserved: 0,
+  };
+  readonly maxKernelBuffers: number;
+  readonly maxBufferBytes: number;
+  readonly target: Target;
+  /** Set once the device is lost. */
+  loss: StatusError | undefined;
+
+  readonly #device: GPUDevice;
+  readonly #queue: Queue;
+  readonly #pipelines: Pipelines;
+  readonly #storage: Pool;
+  readonly #staging: Pool;
+  #isSweeping = false;
+
+  constructor(device: GPUDevice, target: Target, description: string) {
+    const { maxBufferSize, maxStorageBufferBindingSize } = device.limits;
+    this.description = description;
+    this.target = target;
+    this.maxKernelBuffers = target.maxBuffers;
+    this.maxBufferBytes = Math.min(maxBufferSize, maxStorageBufferBindingSize, MAX_ADDRESSED_BYTES) & ~15;
+    this.#device = device;
+    this.#queue = new Queue(device);
+    this.#pipelines = new Pipelines(device, this.statistics);
+    this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics);
+    const uncounted = { buffersCreated: 0, bytesInUse: 0, bytesReserved: 0 };
+    this.#staging = new Pool(device, STAGING_USAGE, this.maxBufferBytes, uncounted);
+    device.lost.then(({ message, reason }) => {
+      this.loss = gpuFailure("UNAVAILABLE", "The GPU device was lost", message || reason);
+    });
+  }
+
+  supports(dtype: StorageType): boolean {
+    return dtype !== "float64" && dtype !== "string";
+  }
+
+  allocate(dtype: StorageType, length: number): GpuBuffer {
+    return { block: this.#storage.take(length * DTYPES[dtype].bytes), dtype, length, failure: undefined };
+  }
+
+  upload(dtype: StorageType, data: HostData): GpuBuffer {
+    let bytes = bytesOf(data as TypedArray);
+    const block = this.#storage.take(bytes.length, true);
+    // Dawn crashes on a view of shared memory.
+    if (bytes.length % 4 !== 0 || !(bytes.buffer instanceof ArrayBuffer)) {
+      const copy = new Uint8Array(wholeWords(bytes.length));
+      copy.set(bytes);
+      bytes = copy;
+    }
+    const write = () => this.#device.queue.writeBuffer(block.buffer, 0, bytes.buffer, bytes.byteOffset, bytes.length);
+    // A write fails only if its block does, which is reported already.
+    if (block.pending) failureOf(this.#device, "", write);
+    else write();
+    return { block, dtype, length: data.length, failure: undefined };
+  }
+
+  free(buffer: GpuBuffer): void {
+    this.#storage.give(buffer.block);
+    this.#sweepLater();
+  }
+
+  #sweepLater(): void {
+    if (this.#isSweeping) return;
+    this.#isSweeping = true;
+    inBackground(() => {
+      this.#isSweeping = false;
+      if ([this.#storage.sweep(), this.#staging.sweep()].includes(true)) this.#sweepLater();
+    }, SWEEP_MILLISECONDS);
+  }
+
+  /** Queues a copy, and calls `wait` as soon as it is submitted. Gives the failure that the copy depends on. */
+  #afterCopy(buffers: readonly GpuBuffer[], bytes: number, wait: () => Promise<unknown>) {
+    return new Promise<StatusError | undefined>((resolve) => {
+      const onSubmitted = async (failure: Promise<StatusError | undefined>) => {
+        let interruption: StatusError | undefined;
+        try {
+          await wait();
+        } catch (error) {
+          interruption = gpuFailure("UNAVAILABLE", "The GPU device was lost or stopped answering", error);
+        }
+        const earlier = await failure;
+        resolve(this.loss ?? earlier ?? interruption);
+      };
+      this.#queue.add({ kind: "copy", buffers, bytes, onSubmitted });
+      this.#queue.start();
+    });
+  }
+
+  async read(source: GpuBuffer): Promise<HostData> {
+    if (this.loss) throw this.loss;
+    const { dtype, length } = source;
+    const bytes = wholeWords(length * DTYPES[dtype].bytes);
+    const block = this.#staging.take(bytes);
+    const { buffer } = block;
+    try {
+      const map = async () => block.failure ?? buffer.mapAsync(MAP_READ, 0, bytes);
+      const failure = await this.#afterCopy([source, { block, dtype, length, failure: undefined }], bytes, map);
+      if (failure) throw failure;
+      const contents = buffer.getMappedRange(0, bytes).slice(0);
+      return new STORAGE_ARRAYS[dtype as keyof typeof STORAGE_ARRAYS](contents, 0, length);
+    } finally {
+      if (buffer.mapState === "mapped") buffer.unmap();
+      this.#staging.give(block);
+      this.#sweepLater();
+    }
+  }
+
+  compile(kernel: Kernel): Program {
+    const plan = planKernel(kernel, this.target);
+    return { plan, pipelines: plan.passes.map((pass) => this.#pipelines.for(pass)) };
+  }
+
+  launch({ plan, pipelines }: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array): void {
+    const scratch: GpuBuffer[] = [];
+    try {
+      for (const { dtype, length } of plan.scratch) scratch.push(this.allocate(dtype, evaluate(length, parameters)));
+      const slots = scratch.length > 0 ? [...buffers, ...scratch] : buffers;
+      let round = 0;
+      for (const [position, pass] of plan.passes.entries()) {
+        // A compile can fail for want of memory, so a later launch tries again.
+        if (pipelines[position].failure) pipelines[position] = this.#pipelines.for(pass);
+        const bound = pass.buffers.map(({ slot }) => slots[slot]);
+        const written = bound.filter((_, binding) => pass.buffers[binding].access !== "read");
+        const groups = evaluate(pass.groups, parameters);
+        for (let left = pass.rounds?.(parameters) ?? 1; left > 0; left--) {
+          const words: number[] = [];
+          for (let word = 0; word < pass.parameterWords; word++) {
+            words.push(word === plan.roundWord ? round : parameters[word]);
+          }
+          const pipeline = pipelines[position];
+          this.#queue.add({ kind: "dispatch", buffers: bound, written, pipeline, parameters: words, groups });
+          this.statistics.dispatches++;
+          if (pass.rounds) round++;
+        }
+      }
+    } finally {
+      for (const buffer of scratch) this.free(buffer);
+    }
+  }
+
+  submit(): void {
+    this.#queue.start();
+  }
+
+  async idle(): Promise<void> {
+    await this.#afterCopy([], 0, () => this.#device.queue.onSubmittedWorkDone());
+  }
+}

@@ -1,0 +1,86 @@
+import type { BackendStatistics } from "@eagerflow/core/ir";
+import type { Pass } from "../printer/shader.ts";
+import { failureOf, gpuFailure, type Resource } from "./errors.ts";
+import { RecentCache } from "./recent-cache.ts";
+
+/** `GPUShaderStage.COMPUTE`. Dawn in Node defines no such globals. */
+const COMPUTE_STAGE = 4;
+/** The step of dynamic offsets into the parameters. */
+const PARAMETER_ALIGNMENT = 256;
+const MAX_PIPELINES = 1024;
+const MAX_LAYOUTS = 256;
+
+/** Shared by the pipelines with the same kinds of binding, which then share bind groups too. */
+export interface BindingLayout {
+  readonly key: string;
+  readonly group: GPUBindGroupLayout;
+  readonly pipeline: GPUPipelineLayout;
+  readonly parameterBytes: number;
+}
+
+export interface Pipeline extends Resource {
+  readonly layout: BindingLayout;
+  /** The pipeline, compiled on the spot if it is still pending. */
+  get(): GPUComputePipeline;
+}
+
+/** Compiles shaders in the background, each text once. */
+export class Pipelines {
+  readonly #device: GPUDevice;
+  readonly #statistics: BackendStatistics;
+  readonly #layouts = new RecentCache<BindingLayout>(MAX_LAYOUTS);
+  readonly #pipelines = new RecentCache<Pipeline>(MAX_PIPELINES);
+
+  constructor(device: GPUDevice, statistics: BackendStatistics) {
+    this.#device = device;
+    this.#statistics = statistics;
+  }
+
+  for(pass: Pass): Pipeline {
+    return this.#pipelines.get(pass.code, () => this.#compile(pass));
+  }
+
+  #layoutOf({ buffers, parameterWords }: Pass): BindingLayout {
+    const parameterBytes = Math.ceil((4 * parameterWords) / PARAMETER_ALIGNMENT) * PARAMETER_ALIGNMENT;
+    const key = `${buffers.map(({ access }) => (access === "read" ? "r" : "w")).join("")}${parameterBytes}`;
+    return this.#layouts.get(key, () => {
+      const kinds = buffers.map<GPUBufferBindingLayout>(({ access }) => ({
+        type: access === "read" ? "read-only-storage" : "storage",
+      }));
+      if (parameterBytes > 0) kinds.push({ type: "uniform", hasDynamicOffset: true });
+      const entries = kinds.map((buffer, binding) => ({ binding, visibility: COMPUTE_STAGE, buffer }));
+      const group = this.#device.createBindGroupLayout({ entries });
+      return { key, group, pipeline: this.#device.createPipelineLayout({ bindGroupLayouts: [group] }), parameterBytes };
+    });
+  }
+
+  #compile(pass: Pass): Pipeline {
+    const device = this.#device;
+    const what = "A GPU kernel did not compile";
+    const layout = this.#layoutOf(pass);
+    let descriptor: GPUComputePipelineDescriptor;
+    let compiled: GPUComputePipeline | undefined;
+    let compiling: Promise<unknown> | undefined;
+    this.#statistics.compiles++;
+    const parsing = failureOf(device, what, () => {
+      descriptor = { layout: layout.pipeline, compute: { module: device.createShaderModule({ code: pass.code }) } };
+      compiling = device.createComputePipelineAsync(descriptor).then(
+        (result) => {
+          compiled = result;
+        },
+        (error) => error,
+      );
+    });
+    const pipeline: Pipeline = {
+      layout,
+      failure: undefined,
+      pending: Promise.all([parsing, compiling]).then(([failure, error]) => {
+        pipeline.pending = undefined;
+        pipeline.failure = failure ?? (error === undefined ? undefined : gpuFailure("INTERNAL", what, error));
+        if (pipeline.failure) this.#pipelines.delete(pass.code);
+      }),
+      get: () => (compiled ??= device.createComputePipeline(descriptor)),
+    };
+    return pipeline;
+  }
+}

@@ -1,0 +1,177 @@
+// Commands wait here, in order, until their pipelines and buffers exist. A submit's commands are kept until its outcome
+// is known, and are then walked once more to pass each failure on to exactly what depends on it.
+import type { StatusError, StorageType } from "@eagerflow/core/tensor";
+import { MAX_GRID_SIDE } from "../printer/shader.ts";
+import { failureOf } from "./errors.ts";
+import type { Pipeline } from "./pipelines.ts";
+import type { Block } from "./pool.ts";
+import { RecentCache } from "./recent-cache.ts";
+
+/** A tensor's storage, from its allocation until it is freed. The block goes on to others. */
+export interface GpuBuffer {
+  readonly block: Block;
+  readonly dtype: StorageType;
+  readonly length: number;
+  failure: StatusError | undefined;
+}
+
+export interface Dispatch {
+  readonly kind: "dispatch";
+  readonly buffers: readonly GpuBuffer[];
+  readonly written: readonly GpuBuffer[];
+  readonly pipeline: Pipeline;
+  readonly parameters: readonly number[];
+  readonly groups: number;
+}
+
+/** Copies `bytes` from its first buffer to its second. With no buffers, it only marks a place in the order. */
+export interface Copy {
+  readonly kind: "copy";
+  readonly buffers: readonly GpuBuffer[];
+  readonly bytes: number;
+  /** Called after the submit, with the failure that the copy will turn out to depend on. */
+  readonly onSubmitted: (failure: Promise<StatusError | undefined>) => void;
+}
+
+type Command = Dispatch | Copy;
+
+const UNIFORM_USAGE = 0x40 | 0x08;
+const PARAMETER_BYTES = 1 << 17;
+const MAX_BIND_GROUPS = 8192;
+/** A long window is submitted in pieces of this many commands, so that the device starts on it. */
+const EAGER_LENGTH = 128;
+/** Fewer commands than this wait for the end of the task, since a read that can share their submit often follows. */
+const LAZY_LENGTH = 8;
+/** A loop that never yields sees no compile finish. Past this many commands, the queue stops waiting. */
+const MAX_BACKLOG = 4096;
+
+function knownFailure(command: Command): StatusError | undefined {
+  for (const { block, failure } of command.buffers) {
+    if (failure ?? block.failure) return failure ?? block.failure;
+  }
+  return command.kind === "dispatch" ? command.pipeline.failure : undefined;
+}
+
+function awaited(command: Command): Promise<void> | undefined {
+  for (const { block } of command.buffers) if (block.pending) return block.pending;
+  return command.kind === "dispatch" ? command.pipeline.pending : undefined;
+}
+
+export class Queue {
+  readonly #device: GPUDevice;
+  readonly #parameterBuffer: GPUBuffer;
+  readonly #parameters = new Uint32Array(PARAMETER_BYTES / 4);
+  readonly #offset = new Uint32Array(1);
+  readonly #bindGroups = new RecentCache<GPUBindGroup>(MAX_BIND_GROUPS);
+  readonly #commands: Command[] = [];
+  #settled: Promise<unknown> = Promise.resolve();
+  #isScheduled = false;
+  #isBlocked = false;
+
+  constructor(device: GPUDevice) {
+    this.#device = device;
+    this.#parameterBuffer = device.createBuffer({ size: PARAMETER_BYTES, usage: UNIFORM_USAGE });
+  }
+
+  add(command: Command): void {
+    for (const { block } of command.buffers) block.queuedUses++;
+    const length = this.#commands.push(command);
+    if (length >= MAX_BACKLOG) this.#drain(true);
+    else if (length >= EAGER_LENGTH && !this.#isBlocked) this.#drain();
+  }
+
+  /** Submits what is queued, now or at the end of the task. */
+  start(): void {
+    if (this.#isBlocked) return;
+    if (this.#commands.length >= LAZY_LENGTH) this.#drain();
+    else if (!this.#isScheduled) {
+      this.#isScheduled = true;
+      queueMicrotask(() => {
+        this.#isScheduled = false;
+        this.#drain();
+      });
+    }
+  }
+
+  #drain(isForced = false): void {
+    const commands = this.#commands;
+    while (commands.length > 0) {
+      let count = 0;
+      let bytes = 0;
+      for (const command of commands) {
+        bytes += command.kind === "dispatch" ? command.pipeline.layout.parameterBytes : 0;
+        if (bytes > PARAMETER_BYTES || (!isForced && awaited(command))) break;
+        count++;
+      }
+      if (count === 0) break;
+      this.#submit(commands.splice(0, count));
+    }
+    if (commands.length === 0 || this.#isBlocked) return;
+    this.#isBlocked = true;
+    awaited(commands[0])?.then(() => {
+      this.#isBlocked = false;
+      this.#drain();
+    });
+  }
+
+  #submit(commands: readonly Command[]): void {
+    const outcome = failureOf(this.#device, "The GPU refused a batch of work", () => this.#encode(commands));
+    const failures = Promise.all([outcome, this.#settled]).then(([refusal]) =>
+      commands.map((command) => {
+        const failure = knownFailure(command) ?? refusal;
+        if (failure && command.kind === "dispatch") for (const buffer of command.written) buffer.failure = failure;
+        return failure;
+      }),
+    );
+    this.#settled = failures;
+    for (const [position, command] of commands.entries()) {
+      for (const { block } of command.buffers) block.queuedUses--;
+      if (command.kind === "copy") command.onSubmitted(failures.then((all) => all[position]));
+    }
+  }
+
+  #encode(commands: readonly Command[]): void {
+    const encoder = this.#device.createCommandEncoder();
+    let pass: GPUComputePassEncoder | undefined;
+    let current: Pipeline | undefined;
+    let offset = 0;
+    for (const command of commands) {
+      if (command.buffers.length === 0 || knownFailure(command)) continue;
+      if (command.kind === "copy") {
+        pass?.end();
+        pass = current = undefined;
+        const [from, to] = command.buffers;
+        encoder.copyBufferToBuffer(from.block.buffer, 0, to.block.buffer, 0, command.bytes);
+        continue;
+      }
+      const { pipeline, groups } = command;
+      pass ??= encoder.beginComputePass();
+      if (pipeline !== current) pass.setPipeline(pipeline.get());
+      current = pipeline;
+      if (pipeline.layout.parameterBytes === 0) {
+        pass.setBindGroup(0, this.#bindGroupOf(command));
+      } else {
+        this.#parameters.set(command.parameters, offset / 4);
+        this.#offset[0] = offset;
+        pass.setBindGroup(0, this.#bindGroupOf(command), this.#offset, 0, 1);
+        offset += pipeline.layout.parameterBytes;
+      }
+      const height = Math.ceil(groups / MAX_GRID_SIDE);
+      pass.dispatchWorkgroups(Math.ceil(groups / height), height);
+    }
+    pass?.end();
+    if (offset > 0) this.#device.queue.writeBuffer(this.#parameterBuffer, 0, this.#parameters.buffer, 0, offset);
+    this.#device.queue.submit([encoder.finish()]);
+  }
+
+  #bindGroupOf({ pipeline: { layout }, buffers }: Dispatch): GPUBindGroup {
+    let key = layout.key;
+    for (const { block } of buffers) key += ` ${block.id}`;
+    return this.#bindGroups.get(key, () => {
+      const resources = buffers.map<GPUBufferBinding>(({ block }) => ({ buffer: block.buffer }));
+      if (layout.parameterBytes > 0) resources.push({ buffer: this.#parameterBuffer, size: layout.parameterBytes });
+      const entries = resources.map((resource, binding) => ({ binding, resource }));
+      return this.#device.createBindGroup({ layout: layout.group, entries });
+    });
+  }
+}

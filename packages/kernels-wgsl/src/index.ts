@@ -1,0 +1,1 @@
+export { type GpuOptions, openGpu } from "./device/open.ts";

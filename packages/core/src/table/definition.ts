@@ -1,6 +1,6 @@
 // An op is one entry of this form. Argument checks, `tf.raw` and its types, and the C API's metadata derive from it.
 import type { LazyTensor, Scalar } from "../ir/index.ts";
-import type { DType, HostTensor, PartialShape, Shape } from "../tensor/index.ts";
+import type { DType, HostData, HostTensor, PartialShape, Shape } from "../tensor/index.ts";
 import type { Attr, Attrs } from "./attrs.ts";
 
 /**
@@ -40,6 +40,8 @@ export interface TensorInfo {
   readonly shape: PartialShape;
   /** Flat values of an input named in `constants` or `sizedBy`, unless they are not known yet. */
   readonly values?: readonly number[];
+  /** The same values as they are stored, which keeps every bit of an int64. */
+  readonly data?: HostData;
 }
 
 /** A condition on values, tested at each point of `extents`. */

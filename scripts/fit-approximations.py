@@ -38,6 +38,10 @@ def error_ratio(z: mp.mpf) -> mp.mpf:
     return over_root(mp.erf)(z) * mp.sqrt(mp.pi) / 2
 
 
+def log_gamma_ratio(t: mp.mpf) -> mp.mpf:
+    return mp.loggamma(2 + t) / (t * (1 - mp.euler))
+
+
 TARGETS = [
     Target("EXPM1", "expm1(r) / r", lambda r: mp.expm1(r) / r, (-0.3467, 0.3467), (5, 0), (10, 0)),
     Target("ATANH", "atanh(s) / s, in s²", over_root(mp.atanh), (0, 0.02944), (4, 0), (7, 0)),
@@ -48,6 +52,7 @@ TARGETS = [
     Target("ERF_WHOLE", "erf(x) √π / 2x, in x²", error_ratio, (0, 15.4), (5, 5), None),
     Target("ERF_CENTRE", "erf(x) √π / 2x, in x²", error_ratio, (0, 1), None, (11, 0)),
     Target("ERFC", "erfc(x) exp(x²)", lambda x: mp.erfc(x) * mp.exp(x * x), (0, 27), (4, 5), (9, 10)),
+    Target("LOG_GAMMA", "lgamma(2 + t) / (1 - γ)t", log_gamma_ratio, (-0.5, 0.5), (3, 2), (6, 6)),
 ]
 
 

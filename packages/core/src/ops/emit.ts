@@ -9,6 +9,8 @@ export const sub = (x: Operand, y: Operand): Tensor => invoke("Sub", { x, y });
 export const mul = (x: Operand, y: Operand): Tensor => invoke("Mul", { x, y });
 export const div = (x: Operand, y: Operand): Tensor => invoke("RealDiv", { x, y });
 export const neg = (x: Operand): Tensor => invoke("Neg", { x });
+/** Any op whose one input is named `x`. */
+export const apply = (name: string, x: Operand): Tensor => invoke(name, { x });
 export const square = (x: Operand): Tensor => invoke("Square", { x });
 export const zerosLike = (x: Operand): Tensor => invoke("ZerosLike", { x });
 export const onesLike = (x: Operand): Tensor => invoke("OnesLike", { x });

@@ -31,4 +31,5 @@ export * from "./nn/activations.ts";
 export * from "./nn/bias.ts";
 export * from "./nn/softmax.ts";
 export * from "./reduce/reductions.ts";
+export * from "./special/functions.ts";
 export * from "./state/variables.ts";

@@ -1,7 +1,8 @@
+import { loop } from "../control.ts";
 import { type Scalar, scalarFunction } from "../scalar.ts";
 import { ERF_CENTRE, ERF_WHOLE, ERFC } from "./approximations.ts";
-import { expOfSum, saturate } from "./exponential.ts";
-import { approximate, timesSignOf, upperHalf } from "./floats.ts";
+import { exp, expOfSum, log, saturate } from "./exponential.ts";
+import { approximate, byPrecision, timesSignOf, upperHalf } from "./floats.ts";
 
 /** The slope of erf at 0. */
 export const ERF_SLOPE = 2 / Math.sqrt(Math.PI);
@@ -20,3 +21,30 @@ export const erf = scalarFunction("erf", (x: Scalar) => {
   const outer = x.like(1).sub(erfc(x.abs()));
   return timesSignOf(square.less(1).select(approximate(ERF_CENTRE, square, tangent), outer), x);
 });
+
+/** `erfinv(x)` by Newton's method. `distance` is `1 - |x|`, which the caller may know better than `x` shows. */
+function invertErf(x: Scalar, distance: Scalar): Scalar {
+  const isCentral = distance.greater(0.5);
+  const depth = log(distance).neg();
+  const tailGuess = depth.sub(log(depth.mulAdd(Math.PI, 1)).mul(0.5)).sqrt();
+  const [root] = loop(byPrecision(x, 3, 5), [isCentral.select(x.abs().div(ERF_SLOPE), tailGuess)], ([y]) => {
+    const centralStep = x
+      .abs()
+      .sub(erf(y))
+      .mul(exp(y.mul(y)));
+    // The tail is solved as log(erfc(y)) = -depth, which is nearly a parabola and never underflows.
+    const scaledTail = approximate(ERFC, y);
+    const tailStep = log(scaledTail)
+      .add(depth.sub(y.mul(y)))
+      .mul(scaledTail);
+    return [isCentral.select(centralStep, tailStep).mulAdd(1 / ERF_SLOPE, y)];
+  });
+  return timesSignOf(distance.equal(0).select(Infinity, root), x);
+}
+
+export const erfinv = scalarFunction("erfinv", (x: Scalar) => invertErf(x, x.like(1).sub(x.abs())));
+
+/** The quantile of the standard normal distribution. */
+export const ndtri = scalarFunction("ndtri", (p: Scalar) =>
+  invertErf(p.mulAdd(2, -1), p.min(p.like(1).sub(p)).mul(2)).mul(Math.SQRT2),
+);

@@ -92,3 +92,16 @@ export function replaceWhere<const Values extends readonly Scalar[]>(
 ): Values {
   return loop(1, values, replace, () => condition);
 }
+
+/** Whether adding `term` can still change `total`. It is false of NaN, which so ends a series. */
+export function isSignificant(term: Scalar, total: Scalar): Scalar {
+  return term.abs().greater(total.abs().mul(2 ** -(formatOf(term).fractionBits + 1)));
+}
+
+export function isWhole(x: Scalar): Scalar {
+  return x.trunc().equal(x);
+}
+
+export function isOdd(x: Scalar): Scalar {
+  return isWhole(x).and(isWhole(x.mul(0.5)).not());
+}

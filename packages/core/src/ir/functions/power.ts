@@ -9,6 +9,8 @@ import {
   higherTerms,
   isFiniteNumber,
   isInf,
+  isOdd,
+  isWhole,
   magnitudeBits,
   replaceWhere,
   timesSignOf,
@@ -49,15 +51,13 @@ function generalPower(x: Scalar, y: Scalar): Scalar {
   const isOrdinary = base.greater(0).and(isFiniteNumber(x));
   const extreme = base.less(1).xor(y.less(0)).select(x.like(0), Infinity);
   const magnitude = isOrdinary.select(positivePower(base, y), extreme);
-  const isWhole = y.trunc().equal(y);
-  const isOdd = isWhole.and(y.mul(0.5).trunc().notEqual(y.mul(0.5)));
   const isUndefined = x
     .isNaN()
     .or(y.isNaN())
-    .or(isOrdinary.and(x.less(0)).and(isWhole.not()));
+    .or(isOrdinary.and(x.less(0)).and(isWhole(y).not()));
   return x
     .equal(1)
-    .select(1, isUndefined.select(Number.NaN, isOdd.and(hasSignBit(x)).select(magnitude.neg(), magnitude)));
+    .select(1, isUndefined.select(Number.NaN, isOdd(y).and(hasSignBit(x)).select(magnitude.neg(), magnitude)));
 }
 
 export const pow = scalarFunction("pow", (x: Scalar, y: Scalar) => {

@@ -1,12 +1,10 @@
 import * as ir from "../../ir/index.ts";
 import { FLOAT_TYPES, INEXACT_TYPES } from "../../tensor/index.ts";
 import { attr } from "../define.ts";
-import { add, conjugate, div, invoke, mul, neg, square, sub, type Tensor } from "../emit.ts";
+import { add, apply, conjugate, div, invoke, mul, neg, square, sub, type Tensor } from "../emit.ts";
 import { type Derivative, fromInput, fromOutput, pointwise, unary } from "../pointwise.ts";
 
 type Formula = (x: ir.Scalar) => ir.Scalar;
-
-const apply = (name: string, x: Tensor): Tensor => invoke(name, { x });
 
 function analytic(name: string, formula: Formula, derivative: Derivative) {
   return unary(name, INEXACT_TYPES, formula, derivative);

@@ -1,8 +1,8 @@
 // WGSL functions that a shader includes when it names them. A 64-bit integer is a `vec2u`, low word first.
 
 export const LIBRARY: Readonly<Record<string, string>> = {
-  // A constant infinity or NaN does not compile, but one that passes through a parameter does.
-  fromBits: "(a: u32) -> f32 { return bitcast<f32>(a); }",
+  // Tint refuses a constant infinity or NaN, and drivers fold one wrongly. Neither knows that `opaqueZero` is zero.
+  fromBits: "(a: u32) -> f32 { return bitcast<f32>(a | opaqueZero); }",
   isNaN: "(a: f32) -> bool { return (bitcast<u32>(a) & 0x7fffffffu) > 0x7f800000u; }",
   minOrNaN: "(a: f32, b: f32) -> f32 { return select(select(min(a, b), b, isNaN(b)), a, isNaN(a)); }",
   maxOrNaN: "(a: f32, b: f32) -> f32 { return select(select(max(a, b), b, isNaN(b)), a, isNaN(a)); }",

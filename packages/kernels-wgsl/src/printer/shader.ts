@@ -283,9 +283,11 @@ export class Shader {
     }
     parts.push(
       ...this.#declarations.values(),
+      "var<private> opaqueZero: u32;",
       `@compute @workgroup_size(${this.thread.extent.low})`,
       "fn main(@builtin(workgroup_id) place: vec3u, @builtin(num_workgroups) grid: vec3u,",
       "@builtin(local_invocation_index) local: u32) {",
+      "opaqueZero = place.z;",
       this.#lines.join("\n"),
       "}",
     );

@@ -94,9 +94,11 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   const wanted = (target.cores * THREADS_PER_CORE) / teams;
   // Across a reduction, eight neighbouring threads read a whole cache line, and four do if workgroups are scarce.
   const abreast = powerOfTwo(Math.min(teams, expectedCount(axes.slice(-1))), 1, teams > 4 * target.cores ? 8 : 4);
+  const isFixed = longest.every(({ extent }) => extent.kind === "constant");
+  const useful = isFixed ? Math.min(wanted, length / 4) : wanted;
   const teamSize = isTeamAdjacent
-    ? powerOfTwo(Math.max(length / 16, Math.min(wanted, length / 4)), 1, WORKGROUP_SIZE)
-    : powerOfTwo(Math.min(wanted, length / 4), 1, WORKGROUP_SIZE / abreast);
+    ? powerOfTwo(Math.max(length / 16, useful), 1, WORKGROUP_SIZE)
+    : powerOfTwo(useful, 1, WORKGROUP_SIZE / abreast);
 
   const turnLength = teamSize * (isTeamAdjacent ? 4 : 1);
   const long = reductions.filter((each) => expectedCount(each.axes) > Math.max(turnLength * LONG_SHARE, MAX_PARTS));

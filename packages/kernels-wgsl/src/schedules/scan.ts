@@ -27,7 +27,7 @@ export function planScan(plan: Plan, kernel: ScanKernel): void {
   const { along, store, earlier, later, identity } = kernel;
   const { target } = plan;
   const isChunked =
-    expectedCount([along]) > SHORT_LINE &&
+    (expectedCount([along]) > SHORT_LINE || along.extent.kind === "parameter") &&
     expectedCount(kernel.axes) < (target.cores * THREADS_PER_CORE) / 4 &&
     kernel.buffers.length < target.maxBuffers;
   const chunk = axis(isChunked ? ceilOver(along.extent, CHUNK) : 1);

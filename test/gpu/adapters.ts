@@ -1,0 +1,29 @@
+// A `GPU` whose devices a test can watch, limit and break.
+import type { Backend } from "@eagerflow/core/ir";
+import { openGpu } from "@eagerflow/kernels-wgsl";
+import { hostGpu } from "../support/gpu.ts";
+
+export interface Opened {
+  readonly backend: Backend;
+  readonly device: GPUDevice;
+  readonly gpu: GPU;
+}
+
+/** A backend on a device of its own, which has only the limits that every adapter must offer. */
+export async function openAtDefaultLimits(): Promise<Opened> {
+  const host = await hostGpu();
+  const devices: GPUDevice[] = [];
+  const requestAdapter = async () => {
+    const adapter = await host.requestAdapter();
+    if (adapter === null) return null;
+    const requestDevice = async () => {
+      devices.push(await adapter.requestDevice());
+      return devices.at(-1);
+    };
+    return { info: adapter.info, limits: adapter.limits, features: new Set(), requestDevice };
+  };
+  const gpu = { requestAdapter } as unknown as GPU;
+  const backend = await openGpu({ gpu, acceptsSoftware: true });
+  if (backend === undefined) throw new Error("There is no adapter");
+  return { backend, device: devices[0], gpu };
+}

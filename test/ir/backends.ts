@@ -1,0 +1,25 @@
+import type { Backend } from "@eagerflow/core/ir";
+import { InterpreterBackend } from "@eagerflow/kernels-cpu";
+import { openGpu } from "@eagerflow/kernels-wgsl";
+import { inject } from "vitest";
+import { hostGpu } from "../support/gpu.ts";
+import type { Precision } from "./evaluate.ts";
+
+interface Target {
+  readonly name: string;
+  readonly dtype: Precision;
+  open(): Promise<Backend>;
+}
+
+async function openSoftwareOrHardwareGpu(): Promise<Backend> {
+  return (await openGpu({ gpu: await hostGpu(), acceptsSoftware: true })) as Backend;
+}
+
+const interpreter = async () => new InterpreterBackend();
+
+/** Each backend, in each precision that it has. */
+export const targets: Target[] = [
+  { name: "interpreter", dtype: "float32", open: interpreter },
+  { name: "interpreter", dtype: "float64", open: interpreter },
+  ...(inject("hasGpu") ? [{ name: "GPU", dtype: "float32", open: openSoftwareOrHardwareGpu } as const] : []),
+];

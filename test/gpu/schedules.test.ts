@@ -22,7 +22,7 @@ const PACKED = ["bool", "int8", "uint8", "int16", "uint16", "float16", "bfloat16
 const drawings: Record<string, Drawing> = {
   "a short map": copy(5),
   "a map in quads": copy(20_000),
-  "a map of odd length": copy(20_003),
+  "a map of odd length": copy(300_003),
   "a map to an odd offset": copy(20_000, "float32", 3),
   "a map of int64": copy(20_000, "int64"),
   ...Object.fromEntries(PACKED.map((dtype) => [`${dtype} between other elements`, copy(70, dtype, 3)])),

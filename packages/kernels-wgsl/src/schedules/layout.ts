@@ -9,6 +9,8 @@ export const WORKGROUP_SIZE = 256;
 export const THREADS_PER_CORE = 1024;
 /** Below this many steps a kernel's time is all latency, and the shortest shader is the best. */
 const SMALL_WORK = 1 << 14;
+/** Enough to fill a GPU even if each thread takes several. */
+const MANY_POINTS = 1 << 18;
 /** A reduction up to this long, such as a 5x5 window, is left to one thread. */
 export const SHORT_REDUCTION = 25;
 /** A second pass pays once it saves each thread this many turns. */
@@ -20,6 +22,8 @@ const MAX_UNROLLED_EXPRESSIONS = 400;
 export interface Layout {
   /** How many neighbouring points along an axis one thread takes, if not one. */
   readonly lanes: ReadonlyMap<Axis, number>;
+  /** How many points, a workgroup apart, a thread takes where it cannot take quads. */
+  readonly repeats: number;
   /** For a transposition: the axes along which neighbouring threads form a square. */
   readonly square: readonly Axis[];
   /** Threads that share a point's reductions and its row. */
@@ -35,6 +39,7 @@ export interface Layout {
 /** A thread for each point, and nothing more. */
 export const PLAIN: Layout = {
   lanes: new Map(),
+  repeats: 1,
   square: [],
   teamSize: 1,
   isTeamAdjacent: false,
@@ -58,10 +63,11 @@ function pointLayout({ axes, stores }: Loops, hasWindow: boolean): Layout {
       return { ...PLAIN, lanes: lanes.set(across, 4), square: [across, inner], isUnrolled: true };
     }
   }
+  const isLarge = expectedCount(axes) >= MANY_POINTS;
   // Neighbouring windows overlap, so a thread that takes several loads less.
   const outer = axes.at(-2);
-  if (takesLanes(outer) && (hasWindow || lanes.size === 0) && expectedCount(axes) >= 1 << 18) lanes.set(outer, 4);
-  return { ...PLAIN, lanes, isUnrolled: true };
+  if (isLarge && hasWindow && takesLanes(outer)) lanes.set(outer, 4);
+  return { ...PLAIN, lanes, repeats: isLarge && lanes.size === 0 ? 4 : 1, isUnrolled: true };
 }
 
 export function chooseLayout(loops: Loops, target: Target): Layout {
@@ -107,5 +113,5 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   );
   const canSplit = rowAxes.length === 0 && long.length > 0;
   const parts = canSplit ? powerOfTwo(Math.min(wanted / teamSize, length / turnLength / 16), 1, MAX_PARTS) : 1;
-  return { lanes, square: [], teamSize, isTeamAdjacent, parts, longReductions, isUnrolled };
+  return { ...PLAIN, lanes, teamSize, isTeamAdjacent, parts, longReductions, isUnrolled };
 }

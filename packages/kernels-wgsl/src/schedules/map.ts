@@ -48,7 +48,7 @@ function lanePoints(along: Axis, block: Expression, lanes: number): Point[] {
 
 /** Starts a shader in which the threads of each team have the same points of `axes`. */
 export function dealPoints(target: Target, axes: readonly Axis[], layout: Layout = PLAIN, part: Axis = axis(1)) {
-  const { lanes, square, teamSize } = layout;
+  const { lanes, repeats, square, teamSize } = layout;
   const blocks = axes.map((each) => ceilOver(each.extent, lanes.get(each) ?? 1));
   const extents = [
     ...axes.map((each, place) => ceilOver(blocks[place], square.includes(each) ? SQUARE_SIDE : 1)),
@@ -59,7 +59,7 @@ export function dealPoints(target: Target, axes: readonly Axis[], layout: Layout
   const busy = Math.min(teams.high, expectedCount(axes)) * teamSize;
   const threads = Math.max(teamSize, teamSize > 1 ? powerOfTwo(busy, 32, WORKGROUP_SIZE) : busy > 1 << 14 ? 256 : 64);
   const teamsInGroup = threads / teamSize;
-  const groups = ceilOver(teams, teamsInGroup);
+  const groups = ceilOver(teams, teamsInGroup * repeats);
   const shader = new Shader(target, times(groups, part.extent), threads);
   const [partPosition, group] = digitsOf(shader.group, [part.extent, groups]);
   shader.define(part, shader.value(partPosition));
@@ -67,18 +67,22 @@ export function dealPoints(target: Target, axes: readonly Axis[], layout: Layout
   const spacing = layout.isTeamAdjacent ? 1 : teamsInGroup;
   const member = remainder(over(shader.thread, spacing), teamSize);
   const seat = layout.isTeamAdjacent ? over(shader.thread, teamSize) : remainder(shader.thread, teamsInGroup);
-  const position = plus(times(group, teamsInGroup), seat);
-  const digits = digitsOf(lesser(position, minus(teams, 1)), extents);
-  let points: Point[] = [{ at: (expression) => expression, isReal: isLess(position, teams) }];
-  for (const [place, each] of axes.entries()) {
-    let block = digits[place];
-    if (square.includes(each)) {
-      const unbounded = plus(times(block, SQUARE_SIDE), digits[axes.length + square.indexOf(each)]);
-      points = restricted(points, isLess(unbounded, blocks[place]));
-      block = lesser(unbounded, minus(blocks[place], 1));
+  const pointsOfTeam = (position: Expression) => {
+    const digits = digitsOf(lesser(position, minus(teams, 1)), extents);
+    let points: Point[] = [{ at: (expression) => expression, isReal: isLess(position, teams) }];
+    for (const [place, each] of axes.entries()) {
+      let block = digits[place];
+      if (square.includes(each)) {
+        const unbounded = plus(times(block, SQUARE_SIDE), digits[axes.length + square.indexOf(each)]);
+        points = restricted(points, isLess(unbounded, blocks[place]));
+        block = lesser(unbounded, minus(blocks[place], 1));
+      }
+      points = crossPoints(points, lanePoints(each, block, lanes.get(each) ?? 1));
     }
-    points = crossPoints(points, lanePoints(each, block, lanes.get(each) ?? 1));
-  }
+    return points;
+  };
+  const first = plus(times(group, teamsInGroup * repeats), seat);
+  const points = range(repeats).flatMap((repeat) => pointsOfTeam(plus(first, repeat * teamsInGroup)));
   return { shader, points, team: { member, size: teamSize, spacing } };
 }
 

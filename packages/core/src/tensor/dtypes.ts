@@ -40,6 +40,7 @@ function ofKinds(...kinds: DTypeKind[]): readonly DType[] {
 }
 
 export const FLOAT_TYPES = ofKinds("float");
+export const SINGLE_AND_HALF_TYPES: readonly DType[] = ["float16", "bfloat16", "float32"];
 export const COMPLEX_TYPES = ofKinds("complex");
 export const INEXACT_TYPES = ofKinds("float", "complex");
 export const SIGNED_TYPES = ofKinds("signed");

@@ -1,8 +1,8 @@
-import { accumulatorOf, type Coordinate, generate, type LazyTensor, reduce, Scalar } from "../../ir/index.ts";
+import { type Coordinate, generate, type LazyTensor, Scalar } from "../../ir/index.ts";
 import { NUMBER_TYPES, type Shape } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { conjugate, invoke, onesLike, type Tensor, unbroadcast, zerosShapedLike } from "../emit.ts";
-import { contract } from "./contract.ts";
+import { contract, contractUntiled } from "./contract.ts";
 import {
   bindEquation,
   distinctLabels,
@@ -37,16 +37,8 @@ function sumProduct(operands: readonly Labelled[], kept: string, sizes: Sizes): 
   const tensors = operands.map(({ tensor }) => tensor);
   const positions = (at: Scalar[], along: Scalar[]) =>
     operands.map((operand) => positionIn(operand, kept + summed, [...at, ...along]));
-  // Tiling pays only if some label lets one operand's elements be reused.
   const hasReuse = [...kept].some((label) => operands.some(({ labels }) => !labels.includes(label)));
-  if (hasReuse) return contract(shape, extents, tensors, positions);
-  return generate(shape, accumulatorOf(tensors[0].dtype), (at) =>
-    reduce("sum", extents, (along) =>
-      positions(at, along)
-        .map((position, operand) => tensors[operand].at(position))
-        .reduce((left, right) => left.mul(right)),
-    ),
-  );
+  return (hasReuse ? contract : contractUntiled)(shape, extents, tensors, positions);
 }
 
 /** Sums away the labels that are not `needed` before the product, where each would multiply its cost. */

@@ -1,5 +1,14 @@
 // Softmax, and the losses and the metric that are computed from a row of scores.
-import { accumulatorOf, exp, generate, type LazyTensor, log, map, type Scalar } from "../../ir/index.ts";
+import {
+  accumulatorOf,
+  exp,
+  generate,
+  isFiniteNumber,
+  type LazyTensor,
+  log,
+  map,
+  type Scalar,
+} from "../../ir/index.ts";
 import {
   broadcastShapes,
   ensure,
@@ -15,6 +24,7 @@ import {
 } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { add, invoke, mul, neg, reshape, sub, sum, type Tensor, unbroadcast } from "../emit.ts";
+import { indexCheck } from "../indexing/addressing.ts";
 import { reduceAxes } from "../reduce/along-axes.ts";
 
 /** The softmax of each row and its logarithm, in the accumulator's dtype. */
@@ -108,11 +118,7 @@ export const SparseSoftmaxCrossEntropyWithLogits = defineOp("SparseSoftmaxCrossE
     ensure(shape[1] !== 0, () => `features has shape ${formatShape(shape)}, but must have at least one class`);
     return [[shape[0]], shape];
   },
-  check: ({ features, labels }) => ({
-    extents: labels.shape,
-    test: (at) => ({ isValid: labels.at(at).toIndex().within(features.shape[1]), culprit: labels.at(at) }),
-    message: `labels holds {}, but each must be in [0, ${features.shape[1]})`,
-  }),
+  check: ({ features, labels }) => indexCheck(labels, features.shape[1], "labels"),
   lower: ({ features, labels }, { T }, [, shape]) => {
     const { probabilities, logarithms } = normalizeRows(features);
     // A masked sum, unlike a gather, stays inside the row's kernel.
@@ -144,7 +150,7 @@ function isInTopK(predictions: LazyTensor, targets: LazyTensor, k: Scalar): Lazy
   const ahead = generate(exact.shape, "int32", ([row, column]) =>
     exact.at([row, column]).greater(exact.at([row, targets.at([row])])),
   );
-  const finite = map("bool", [exact], (x) => x.abs().less(Infinity));
+  const finite = map("bool", [exact], isFiniteNumber);
   return map(
     "bool",
     [reduceAxes("sum", ahead, [1]), reduceAxes("min", finite, [1]), targets],

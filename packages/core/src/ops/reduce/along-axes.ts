@@ -11,6 +11,20 @@ export function neutralOf(reducer: Reducer, dtype: DType): Scalar {
   return Scalar.of(dtype, integerLimits(dtype)[reducer === "max" ? 0 : 1]);
 }
 
+const GREATEST_FINITE: Partial<Record<DType, number>> = {
+  float16: 65504,
+  bfloat16: 2 ** 128 - 2 ** 120,
+  float32: 2 ** 128 - 2 ** 104,
+  float64: Number.MAX_VALUE,
+};
+
+/** The same with the extreme finite floats for the infinities, which is where some of TensorFlow's kernels start. */
+export function finiteNeutralOf(reducer: Reducer, dtype: DType): Scalar {
+  const [greatest, identity] = [GREATEST_FINITE[dtype], FLOAT_IDENTITIES[reducer]];
+  if (greatest === undefined || Number.isFinite(identity)) return neutralOf(reducer, dtype);
+  return Scalar.of(dtype, Math.sign(identity) * greatest);
+}
+
 export function reducedShape(shape: Shape, axes: readonly number[], keepsRank: boolean): Shape {
   return keepsRank
     ? shape.map((extent, axis) => (axes.includes(axis) ? 1 : extent))

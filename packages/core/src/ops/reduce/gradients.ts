@@ -19,6 +19,7 @@ import {
   transpose,
   where,
 } from "../emit.ts";
+import { pack } from "../movement/index-tensors.ts";
 import { reducedShape } from "./along-axes.ts";
 
 /** One call of a reduction. */
@@ -32,7 +33,7 @@ export interface Reduced {
 function knownGeometry({ input, axis }: Reduced): { shape: Shape; axes: number[] } | undefined {
   const [shape, values] = [input.partialShape, axis.knownValues];
   if (shape === null || !isKnown(shape) || values === undefined) return undefined;
-  return { shape, axes: Array.from(values, (value) => (value < 0 ? value + shape.length : value)) };
+  return { shape, axes: Array.from(values, (value: number) => (value < 0 ? value + shape.length : value)) };
 }
 
 /** For each dimension of the input, whether it is reduced. */
@@ -84,7 +85,7 @@ export function productGradient(dy: Tensor, call: Reduced): Tensor {
   const [, reducedFirst] = invokeAll("TopKV2", { input: cast(mask, "int32"), k: rankOf(call.input) });
   const permuted = transpose(call.input, reducedFirst);
   const sizes = [productOf(where(mask, shape, 1)), productOf(where(mask, 1, shape))];
-  const x = reshape(permuted, invoke("Pack", { values: sizes }));
+  const x = reshape(permuted, pack(sizes));
   const [before, after] = [false, true].map((reverse) => invoke("Cumprod", { x, axis: 0, exclusive: true, reverse }));
   const others = reshape(mul(before, after), shapeOf(permuted));
   return mul(aligned(dy, call), conjugate(transpose(others, invoke("InvertPermutation", { x: reducedFirst }))));

@@ -48,10 +48,16 @@ import {
 } from "../emit.ts";
 import { sizeValue } from "../movement/arguments.ts";
 import { gather } from "../movement/index-tensors.ts";
-import { finiteNeutralOf } from "./along-axes.ts";
+import { finiteNeutralOf, neutralOf } from "./along-axes.ts";
 
 /** A negative id drops its slice. The result stays in the accumulator's dtype. */
-function reduceSegments(reducer: Reducer, data: LazyTensor, ids: LazyTensor, shape: Shape): LazyTensor {
+function reduceSegments(
+  reducer: Reducer,
+  data: LazyTensor,
+  ids: LazyTensor,
+  shape: Shape,
+  startOf = neutralOf,
+): LazyTensor {
   if (reducer === "product" && isComplex(data.dtype)) {
     // A scatter takes each part alone, so a complex product is made in polar form.
     const real = storageTypeOf(data.dtype);
@@ -59,7 +65,7 @@ function reduceSegments(reducer: Reducer, data: LazyTensor, ids: LazyTensor, sha
     const angles = reduceSegments("sum", map(real, [data], argument), ids, shape);
     return map(data.dtype, [moduli, angles], (length, angle) => exp(Scalar.complex(angle.like(0), angle)).mul(length));
   }
-  const initial = generate(shape, accumulatorOf(data.dtype), () => finiteNeutralOf(reducer, data.dtype));
+  const initial = generate(shape, accumulatorOf(data.dtype), () => startOf(reducer, data.dtype));
   return scatter(initial, reducer, ids.shape, shape.slice(1), (item, inSlice) => ({
     at: [ids.at(item), ...inSlice],
     value: data.at([...item, ...inSlice]),
@@ -195,7 +201,8 @@ function unsortedSegments(
       test: (at) => ({ isValid: segment_ids.at(at).toIndex().less(count), culprit: segment_ids.at(at) }),
       message: `segment_ids holds {}, but each must be less than ${count}`,
     }),
-    lower: ({ data, segment_ids }, { T }, shape) => reduceSegments(reducer, data, segment_ids, shape).cast(T),
+    lower: ({ data, segment_ids }, { T }, shape) =>
+      reduceSegments(reducer, data, segment_ids, shape, finiteNeutralOf).cast(T),
     gradient: (dy, { inputs: { data, segment_ids, num_segments }, output }) => ({
       data: () =>
         gradient(dy, {

@@ -1,0 +1,171 @@
+import type { TensorInfo } from "../../table/index.ts";
+import type { PartialShape } from "../../tensor/index.ts";
+import { attr, defineOp } from "../define.ts";
+import { conjugate, invoke, invokeAll, mul, type Tensor } from "../emit.ts";
+import { batched, mapMatrices, matrixShape, squareShape } from "./batches.ts";
+import { factorCholesky, logDeterminant } from "./elimination.ts";
+import { MATRIX_TYPES, withIterations } from "./entries.ts";
+import {
+  asColumn,
+  choleskyGradient,
+  eigenGradient,
+  qrGradient,
+  refuseSurplus,
+  singularValueGradient,
+  squareRootGradient,
+  svdGradient,
+} from "./gradients.ts";
+import { factorQr } from "./householder.ts";
+import { type Complex, type Matrix, times, ZERO } from "./matrix.ts";
+
+const T = attr.type(MATRIX_TYPES);
+type Input = { readonly input: TensorInfo };
+
+function sameSquareShape({ input }: Input): PartialShape {
+  const { batch, rows } = squareShape(input, "input");
+  return batched(batch, rows, rows);
+}
+
+export const Cholesky = defineOp("Cholesky", {
+  inputs: { input: "T" },
+  outputs: { output: "T" },
+  attrs: { T },
+  shape: sameSquareShape,
+  host: ({ input }) =>
+    mapMatrices([input], [input.shape], (matrix) => {
+      if (factorCholesky(matrix)) return [matrix];
+      return [matrix.like(matrix.rows, matrix.rows, (row, column) => (column > row ? ZERO : [Number.NaN, 0]))];
+    })[0],
+  gradient: (dy, { output }) => ({ input: () => choleskyGradient(output, dy) }),
+  saves: ["output"],
+});
+
+export const MatrixSquareRoot = defineOp("MatrixSquareRoot", {
+  inputs: { input: "T" },
+  outputs: { output: "T" },
+  attrs: { T },
+  shape: sameSquareShape,
+  host: ({ input }) =>
+    withIterations(({ squareRoot }) => mapMatrices([input], [input.shape], (matrix) => [squareRoot(matrix)])[0]),
+  gradient: (dy, { inputs }) => ({ input: () => squareRootGradient(inputs.input, dy) }),
+  saves: ["input"],
+});
+
+const single = (model: Matrix, value: Complex) => model.like(1, 1, () => value);
+
+function scaledInverseAdjoint(input: Tensor, scale: Tensor): Tensor {
+  return mul(asColumn(asColumn(scale)), invoke("MatrixInverse", { input, adjoint: true }));
+}
+
+export const MatrixDeterminant = defineOp("MatrixDeterminant", {
+  inputs: { input: "T" },
+  outputs: { output: "T" },
+  attrs: { T },
+  shape: ({ input }) => squareShape(input, "input").batch,
+  host: ({ input }) =>
+    mapMatrices([input], [input.shape.slice(0, -2)], (matrix) => {
+      const { sign, logarithm } = logDeterminant(matrix);
+      return [single(matrix, times(sign, [Math.exp(logarithm), 0]))];
+    })[0],
+  gradient: (dy, { inputs, output }) => ({ input: () => scaledInverseAdjoint(inputs.input, mul(dy, conjugate(output))) }),
+});
+
+function logDeterminantShapes({ input }: Input): PartialShape[] {
+  const { batch } = squareShape(input, "input");
+  return [batch, batch];
+}
+
+export const LogMatrixDeterminant = defineOp("LogMatrixDeterminant", {
+  inputs: { input: "T" },
+  outputs: { sign: "T", log_abs_determinant: "T" },
+  attrs: { T },
+  shape: logDeterminantShapes,
+  host: (inputs) =>
+    mapMatrices([inputs.input], logDeterminantShapes(inputs), (matrix) => {
+      const { sign, logarithm } = logDeterminant(matrix);
+      return [single(matrix, sign), single(matrix, [logarithm, 0])];
+    }),
+  gradient: ([, dLogarithm], { inputs }) => ({ input: () => scaledInverseAdjoint(inputs.input, dLogarithm) }),
+  saves: ["input"],
+});
+
+/** How many more rows than columns `x` has, where both are known. */
+function tallness(x: Tensor): number {
+  const [rows, columns] = x.partialShape?.slice(-2) ?? [0, 0];
+  return rows - columns;
+}
+
+function qrShapes({ input }: Input, { full_matrices }: { full_matrices: boolean }): PartialShape[] {
+  const { batch, rows, columns } = matrixShape(input, "input");
+  const width = full_matrices ? rows : Math.min(rows, columns);
+  return [batched(batch, rows, width), batched(batch, width, columns)];
+}
+
+export const Qr = defineOp("Qr", {
+  inputs: { input: "T" },
+  outputs: { q: "T", r: "T" },
+  attrs: { full_matrices: attr.bool(false), T },
+  shape: qrShapes,
+  host: (inputs, attrs) =>
+    mapMatrices([inputs.input], qrShapes(inputs, attrs), (matrix) =>
+      factorQr(matrix, Math.min(matrix.rows, attrs.full_matrices ? Infinity : matrix.columns)),
+    ),
+  gradient: (upstream, { inputs: { input }, output, attrs }) => ({
+    input: () => {
+      if (attrs.full_matrices) refuseSurplus("Qr", tallness(input), 1, input);
+      return qrGradient(input, output, upstream);
+    },
+  }),
+});
+
+// An output that is not computed is a scalar, as in TensorFlow.
+
+function eigenShapes({ input }: Input, { compute_v }: { compute_v: boolean }): PartialShape[] {
+  const { batch, rows } = squareShape(input, "input");
+  return [batched(batch, rows), compute_v ? batched(batch, rows, rows) : []];
+}
+
+export const SelfAdjointEigV2 = defineOp("SelfAdjointEigV2", {
+  inputs: { input: "T" },
+  outputs: { e: "T", v: "T" },
+  attrs: { compute_v: attr.bool(true), T },
+  shape: eigenShapes,
+  host: (inputs, attrs) =>
+    withIterations(({ decomposeHermitian }) =>
+      mapMatrices([inputs.input], eigenShapes(inputs, attrs), (matrix) => decomposeHermitian(matrix, attrs.compute_v)),
+    ),
+  gradient: ([dValues, dVectors], { inputs: { input }, output, attrs, isConnected }) => ({
+    input: () => {
+      if (!attrs.compute_v) return eigenGradient(invokeAll("SelfAdjointEigV2", { input }), dValues);
+      return eigenGradient(output, dValues, isConnected[1] ? dVectors : undefined);
+    },
+  }),
+});
+
+function svdShapes({ input }: Input, attrs: { compute_uv: boolean; full_matrices: boolean }): PartialShape[] {
+  const { batch, rows, columns } = matrixShape(input, "input");
+  const count = Math.min(rows, columns);
+  const basis = (size: number) => (attrs.compute_uv ? batched(batch, size, attrs.full_matrices ? size : count) : []);
+  return [batched(batch, count), basis(rows), basis(columns)];
+}
+
+export const Svd = defineOp("Svd", {
+  inputs: { input: "T" },
+  outputs: { s: "T", u: "T", v: "T" },
+  attrs: { compute_uv: attr.bool(true), full_matrices: attr.bool(false), T },
+  shape: svdShapes,
+  host: (inputs, attrs) => {
+    const extent = attrs.full_matrices ? "full" : "thin";
+    const vectors = attrs.compute_uv ? extent : "none";
+    return withIterations(({ decomposeSingular }) =>
+      mapMatrices([inputs.input], svdShapes(inputs, attrs), (matrix) => decomposeSingular(matrix, vectors)),
+    );
+  },
+  gradient: (upstream, { inputs: { input }, output, attrs }) => ({
+    input: () => {
+      if (!attrs.compute_uv) return singularValueGradient(invokeAll("Svd", { input }), upstream[0]);
+      if (attrs.full_matrices) refuseSurplus("Svd", Math.abs(tallness(input)), 2, input);
+      return svdGradient(output, upstream);
+    },
+  }),
+});

@@ -71,7 +71,11 @@ function gradientOfHsv(dy: Tensor, images: Tensor, hsv: Tensor): Tensor {
   const [spread, skew] = [sub(largest, smallest), sub(turn(largest, 1), turn(largest, -1))];
   const chroma = weigh(spread);
   const hueSlope = divide(sub(skew, mul(spread, divide(weigh(skew), chroma))), mul(chroma, 6));
-  const saturationSlope = where(invoke("Greater", { x: value, y: 0 }), div(sub(spread, mul(largest, saturation)), value), 0);
+  const saturationSlope = where(
+    invoke("Greater", { x: value, y: 0 }),
+    div(sub(spread, mul(largest, saturation)), value),
+    0,
+  );
   return add(add(mul(dHue, hueSlope), mul(dSaturation, saturationSlope)), mul(dValue, largest));
 }
 

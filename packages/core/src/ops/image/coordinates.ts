@@ -27,7 +27,9 @@ export const divideExactly = scalarFunction("divideExactly", (dividend: Scalar, 
   const exponent = exponentOf(dividend).sub(exponentOf(divisor)).sub(shift).add(149);
   const magnitude = exponent.shiftLeft(23).add(rough).add(correction).bitcast("float32");
   const isNormal = (field: Scalar) => field.sub(1).within(253);
-  const isOrdinary = isNormal(exponentOf(dividend)).and(isNormal(exponentOf(divisor))).and(isNormal(exponent));
+  const isOrdinary = isNormal(exponentOf(dividend))
+    .and(isNormal(exponentOf(divisor)))
+    .and(isNormal(exponent));
   return isOrdinary.select(estimate.less(0).select(magnitude.neg(), magnitude), estimate);
 });
 

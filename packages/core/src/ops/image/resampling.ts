@@ -1,6 +1,6 @@
 // Separable resampling of NHWC images, given the taps along their rows and columns.
 import { accumulatorOf, generate, type LazyTensor, literal, reduce, type Scalar } from "../../ir/index.ts";
-import { type DType, hostTensor } from "../../tensor/index.ts";
+import { hostTensor } from "../../tensor/index.ts";
 import type { Tap, Taps } from "./taps.ts";
 
 /** The taps of the rows, and those of the columns. */

@@ -67,7 +67,9 @@ export const MatrixDeterminant = defineOp("MatrixDeterminant", {
       const { sign, logarithm } = logDeterminant(matrix);
       return [single(matrix, times(sign, [Math.exp(logarithm), 0]))];
     })[0],
-  gradient: (dy, { inputs, output }) => ({ input: () => scaledInverseAdjoint(inputs.input, mul(dy, conjugate(output))) }),
+  gradient: (dy, { inputs, output }) => ({
+    input: () => scaledInverseAdjoint(inputs.input, mul(dy, conjugate(output))),
+  }),
 });
 
 function logDeterminantShapes({ input }: Input): PartialShape[] {

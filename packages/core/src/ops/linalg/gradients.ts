@@ -98,7 +98,6 @@ export function eigenGradient([values, vectors]: Tensor[], dValues: Tensor, dVec
   return lowerWithHalfDiagonal(plusAdjoint(product(vectors, outer(core, vectors))));
 }
 
-
 export function singularValueGradient([, u, v]: Tensor[], dValues: Tensor): Tensor {
   return outer(mul(u, asRow(dValues)), v);
 }
@@ -149,7 +148,9 @@ function shifted(x: Tensor, axis: number, isTowardsEnd: boolean): Tensor {
 
 export function adjointOfDiagonals(value: Tensor): Tensor {
   const [above, diagonal, below] = invokeAll("Unpack", { value, num: 3, axis: -2 });
-  return conjugate(invoke("Pack", { values: [shifted(below, -1, false), diagonal, shifted(above, -1, true)], axis: -2 }));
+  return conjugate(
+    invoke("Pack", { values: [shifted(below, -1, false), diagonal, shifted(above, -1, true)], axis: -2 }),
+  );
 }
 
 export function diagonalsGradient(solution: Tensor, dRhs: Tensor): Tensor {

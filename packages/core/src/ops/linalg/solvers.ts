@@ -181,7 +181,10 @@ export const Cross = defineOp("Cross", {
   lower: ({ a, b }, attrs, shape) =>
     generate(shape, attrs.T, (at) => {
       const [next, last] = [1, 2].map((step) => at.with(-1, at[at.length - 1].add(step).remainder(3)));
-      return a.at(next).mul(b.at(last)).sub(a.at(last).mul(b.at(next)));
+      return a
+        .at(next)
+        .mul(b.at(last))
+        .sub(a.at(last).mul(b.at(next)));
     }),
   gradient: (dy, { inputs: { a, b } }) => ({
     a: () => invoke("Cross", { a: b, b: dy }),

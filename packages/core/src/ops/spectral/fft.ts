@@ -63,7 +63,10 @@ function realTransformShape(
   rank: number,
   isInverse: boolean,
 ): PartialShape {
-  ensure(storageTypeOf(Tcomplex) === Treal, () => `Treal is ${Treal}, but must be the part type of Tcomplex, ${Tcomplex}`);
+  ensure(
+    storageTypeOf(Tcomplex) === Treal,
+    () => `Treal is ${Treal}, but must be the part type of Tcomplex, ${Tcomplex}`,
+  );
   mergeShapes(fft_length.shape, [rank], `fft_length and a vector of ${rank}`);
   const lengths = fft_length.values ?? unknownShape(rank);
   ensure(!fft_length.values?.some((length) => length < 0), () => `fft_length is [${lengths}], which is negative`);

@@ -99,7 +99,13 @@ function bluestein(signal: LazyTensor): LazyTensor {
   const spectrum = transformLines(alongLength(padded, (at, sample) => signal.at(at).mul(chirp.at([sample]))));
   const product = alongLength(padded, (at) => spectrum.at(at).mul(response.broadcastAt(at)).conjugate());
   const convolved = transformLines(product);
-  return alongLength(length, (at, bin) => convolved.at(at).conjugate().mul(chirp.at([bin])).div(padded));
+  return alongLength(length, (at, bin) =>
+    convolved
+      .at(at)
+      .conjugate()
+      .mul(chirp.at([bin]))
+      .div(padded),
+  );
 }
 
 /** Along the middle dimension of three. */

@@ -1,8 +1,8 @@
 // Between strings and numbers or raw bytes.
 import {
   allocateHostData,
-  bytesOf,
   byteStringToBytes,
+  bytesOf,
   COMPLEX_TYPES,
   DTYPES,
   decodeNumbers,
@@ -117,8 +117,14 @@ export const DecodeRaw = defineOp("DecodeRaw", {
     const records = stringsOf(bytes);
     const [length, width] = [records[0]?.length ?? 0, DTYPES[out_type].bytes];
     const odd = records.find((record) => record.length !== length);
-    ensure(odd === undefined, () => `bytes holds strings of ${length} and ${odd?.length} bytes, but they must be equal`);
-    ensure(length % width === 0, () => `bytes holds strings of ${length} bytes, but ${out_type} needs a multiple of ${width}`);
+    ensure(
+      odd === undefined,
+      () => `bytes holds strings of ${length} and ${odd?.length} bytes, but they must be equal`,
+    );
+    ensure(
+      length % width === 0,
+      () => `bytes holds strings of ${length} bytes, but ${out_type} needs a multiple of ${width}`,
+    );
     const shape = [...bytes.shape, length / width];
     const data = allocateHostData(out_type, sizeOf(shape));
     const raw = bytesOf(data as TypedArray);

@@ -24,7 +24,8 @@ export function mapStrings(input: HostTensor, dtype: DType, convert: (text: stri
   return hostTensor(dtype, input.shape, results);
 }
 
-export const vectorOf = (dtype: DType, elements: Element[]): HostTensor => hostTensor(dtype, [elements.length], elements);
+export const vectorOf = (dtype: DType, elements: Element[]): HostTensor =>
+  hostTensor(dtype, [elements.length], elements);
 
 /** A string as a message shows it. */
 export const quoted = (text: string): string => JSON.stringify(byteStringToText(text.slice(0, 80)));

@@ -29,7 +29,8 @@ function characterStarts(text: string): number[] {
 /** The offsets of the points of `extents`, in order, where a step along each dimension moves by its stride. */
 function offsetsOf(extents: Shape, strides: readonly number[]): number[] {
   return extents.reduce(
-    (offsets, extent, axis) => offsets.flatMap((offset) => indices(extent).map((step) => offset + step * strides[axis])),
+    (offsets, extent, axis) =>
+      offsets.flatMap((offset) => indices(extent).map((step) => offset + step * strides[axis])),
     [0],
   );
 }
@@ -66,13 +67,17 @@ export const StringLength = defineOp("StringLength", {
   ...PER_STRING,
   outputs: { output: "int32" },
   attrs: { unit: UNIT },
-  host: ({ input }, { unit }) => mapStrings(input, "int32", (text) => (unit === "BYTE" ? text : characterStarts(text)).length),
+  host: ({ input }, { unit }) =>
+    mapStrings(input, "int32", (text) => (unit === "BYTE" ? text : characterStarts(text)).length),
 });
 
 function substring(text: string, position: number, length: number, isBytes: boolean): string {
   const starts = isBytes ? undefined : characterStarts(text);
   const size = (starts ?? text).length;
-  ensure(Math.abs(position) <= size, () => `pos is ${position}, but must be in [${-size}, ${size}] for ${quoted(text)}`);
+  ensure(
+    Math.abs(position) <= size,
+    () => `pos is ${position}, but must be in [${-size}, ${size}] for ${quoted(text)}`,
+  );
   const start = position < 0 ? position + size : position;
   if (starts === undefined) return text.slice(start, length < 0 ? size : start + length);
   return text.slice(starts[start] ?? text.length, starts[start + Math.max(length, 0)]);

@@ -65,7 +65,8 @@ function platformDecoder(label: string): Decoder {
 function decoderFor(encoding: string): Decoder {
   const name = encoding.toLowerCase().replace(/[-_ ]/g, "");
   if (name === "latin1" || name === "iso88591") return (text) => [...byteStringToBytes(text)];
-  if (name.endsWith("ascii")) return (text) => [...byteStringToBytes(text)].map((byte) => (byte < 128 ? byte : MALFORMED));
+  if (name.endsWith("ascii"))
+    return (text) => [...byteStringToBytes(text)].map((byte) => (byte < 128 ? byte : MALFORMED));
   const [isWide, bits, order] = /^utf(16|32)(be|le)?$/.exec(name) ?? [];
   if (isWide) {
     const [big, little] = ["be", "le"].map((end): Decoder => {

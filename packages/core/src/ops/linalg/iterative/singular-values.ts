@@ -111,6 +111,7 @@ export function solveByPseudoinverse(matrix: Matrix, rhs: Matrix, precision: num
   const [values, u, v] = decomposeSingular(matrix, "thin");
   const cutoff = values.largest() * values.columns * precision;
   const coordinates = u.adjoint().multiply(rhs);
-  for (const [at, value] of values.parts[0].entries()) coordinates.divideRow(at, [value <= cutoff ? Infinity : value, 0]);
+  for (const [at, value] of values.parts[0].entries())
+    coordinates.divideRow(at, [value <= cutoff ? Infinity : value, 0]);
   return v.multiply(coordinates);
 }

@@ -11,7 +11,6 @@ import {
 } from "../../ir/index.ts";
 import type { TensorInfo, ValueCheck } from "../../table/index.ts";
 import {
-  type DType,
   ensure,
   formatShape,
   type PartialShape,
@@ -109,12 +108,4 @@ export function scatterSlices(
       when: writers?.at(address).equal(row),
     };
   });
-}
-
-/** `variable` is still a `resource` where its value is not known yet. */
-export function checkVariableType(variable: TensorInfo, dtype: DType): void {
-  ensure(
-    variable.dtype === dtype || variable.dtype === "resource",
-    () => `the variable holds ${variable.dtype}, but was used as ${dtype}`,
-  );
 }

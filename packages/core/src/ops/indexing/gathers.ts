@@ -43,7 +43,6 @@ import {
   addressCheck,
   addressedShape,
   BAD_INDICES_POLICY,
-  checkVariableType,
   indexCheck,
 } from "./addressing.ts";
 
@@ -144,10 +143,7 @@ export const ResourceGather = defineOp("ResourceGather", {
   inputs: { resource: "resource", indices: "Tindices" },
   outputs: { output: "dtype" },
   attrs: { batch_dims: attr.int(0, 0), validate_indices: attr.bool(true), dtype: ANY_TYPE, Tindices: INDEX_TYPE },
-  shape({ resource, indices }, { batch_dims, dtype }) {
-    checkVariableType(resource, dtype);
-    return gatherShape(resource, indices, batch_dims, batch_dims);
-  },
+  shape: ({ resource, indices }, { batch_dims }) => gatherShape(resource, indices, batch_dims, batch_dims),
   lower: ({ resource, indices }, { batch_dims }, shape) => gather(resource, indices, batch_dims, batch_dims, shape),
   check: ({ resource, indices }, { batch_dims }, shape) => gatherCheck(resource, indices, batch_dims, shape),
   gradient: (dy, { inputs: { resource, indices }, attrs: { batch_dims, dtype } }) => ({
@@ -184,10 +180,7 @@ export const ResourceGatherNd = defineOp("ResourceGatherNd", {
   inputs: { resource: "resource", indices: "Tindices" },
   outputs: { output: "dtype" },
   attrs: { dtype: ANY_TYPE, Tindices: INDEX_TYPE },
-  shape({ resource, indices }, { dtype }) {
-    checkVariableType(resource, dtype);
-    return addressedShape(resource.shape, indices);
-  },
+  shape: ({ resource, indices }) => addressedShape(resource.shape, indices),
   lower: ({ resource, indices }, _, shape) => gatherNd(resource, indices, shape),
   check: ({ resource, indices }) => addressCheck(indices, resource.shape),
   gradient: (dy, { inputs: { resource, indices }, attrs: { dtype } }) => ({

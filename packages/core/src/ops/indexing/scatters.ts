@@ -17,7 +17,6 @@ import {
   addressedShape,
   BAD_INDICES_POLICY,
   type Combination,
-  checkVariableType,
   indexCheck,
   scatterSlices,
 } from "./addressing.ts";
@@ -114,8 +113,7 @@ function resourceScatterNdOp(name: string, combination: Combination, dtypes?: re
       bad_indices_policy: BAD_INDICES_POLICY,
     },
     updates: ["ref"],
-    shape({ ref, indices, updates }, { T }) {
-      checkVariableType(ref, T);
+    shape({ ref, indices, updates }) {
       scatteredShape(ref.shape, indices, updates);
       return [];
     },
@@ -137,8 +135,7 @@ function resourceScatterOp(name: string, combination: Combination, dtypes?: read
     outputs: {},
     attrs: { dtype: attr.type(dtypes), Tindices: INDEX_TYPE },
     updates: ["resource"],
-    shape({ resource, indices, updates }, { dtype }) {
-      checkVariableType(resource, dtype);
+    shape({ resource, indices, updates }) {
       const rows = joinShapes(indices.shape, withRankAtLeast(resource.shape, 1, "the variable")?.slice(1));
       if (updates.shape?.length !== 0) mergeShapes(updates.shape, rows, "updates and the rows that indices selects");
       return [];

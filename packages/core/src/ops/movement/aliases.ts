@@ -4,15 +4,12 @@ import {
   formatShape,
   mergeShapes,
   normalizeAxis,
-  type PartialShape,
-  partialSizeOf,
-  type Shape,
-  sizeOf,
   UNKNOWN,
 } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { reshapeLike } from "../emit.ts";
 import { ANY_TYPE, axisValue, INDEX_TYPE_OR_INT32, listLength, shapeOfRank } from "./arguments.ts";
+import { completeShape } from "./completed-shape.ts";
 
 function identityOp(name: string, isDifferentiable = true) {
   return defineOp(name, {
@@ -60,25 +57,6 @@ export const PlaceholderWithDefault = defineOp("PlaceholderWithDefault", {
   saves: [],
 });
 
-/** `target` with its one `-1`, if any, worked out from the elements of `source`. */
-function completeShape(source: PartialShape, target: Shape): Shape {
-  const given = target.filter((size) => size !== UNKNOWN);
-  ensure(
-    given.length >= target.length - 1 && given.every((size) => size >= 0),
-    () => `shape is [${target}], but may have only one negative entry, which must be -1`,
-  );
-  if (partialSizeOf(source) === UNKNOWN || source === null) return target;
-  // Zeros on both sides cancel, so [0, 6] can become [0, -1].
-  const count = (shape: Shape) => sizeOf(given.includes(0) ? shape.filter((size) => size !== 0) : shape);
-  const missing = Math.floor(count(source) / count(given));
-  const result = target.map((size) => (size === UNKNOWN ? missing : size));
-  ensure(
-    sizeOf(result) === sizeOf(source) && (given.length === target.length || count(source) % count(given) === 0),
-    () => `tensor has shape ${formatShape(source)}, whose ${sizeOf(source)} elements do not fit shape [${target}]`,
-  );
-  return result;
-}
-
 export const Reshape = defineOp("Reshape", {
   inputs: { tensor: "T", shape: "Tshape" },
   outputs: { output: "T" },
@@ -86,7 +64,7 @@ export const Reshape = defineOp("Reshape", {
   constants: ["shape"],
   shape({ tensor, shape }) {
     const rank = listLength(shape, "shape");
-    return shape.values ? completeShape(tensor.shape, shape.values) : shapeOfRank(rank);
+    return shape.values ? completeShape(tensor.shape, shape.values, "shape") : shapeOfRank(rank);
   },
   isAlias: true,
   gradient: (dy, { inputs }) => ({ tensor: () => reshapeLike(dy, inputs.tensor) }),

@@ -1,0 +1,229 @@
+// Sparse tensors: a matrix with the coordinates of each value, the values, and a dense shape.
+import { argsort, fill, generate, type LazyTensor, literal, reduce, Scalar, scatter } from "../../ir/index.ts";
+import type { ValueCheck } from "../../table/index.ts";
+import {
+  allocateHostData,
+  decodeNumbers,
+  ensure,
+  type HostTensor,
+  hostTensor,
+  indices as positions,
+  mergeDimensions,
+  type Shape,
+  NUMBER_TYPES,
+  stridesOf,
+  UNKNOWN,
+  withRank,
+} from "../../tensor/index.ts";
+import { attr, defineOp } from "../define.ts";
+import { hostVector, takeSlices } from "../dynamic/host-rows.ts";
+import {
+  allAxesOf,
+  elementCountOf,
+  invoke,
+  invokeAll,
+  range,
+  reshape,
+  sub,
+  sum,
+  shapeOf,
+  unbroadcast,
+} from "../emit.ts";
+import { addressAt, addressCheck, indexCheck, scatterSlices } from "../indexing/addressing.ts";
+import { ANY_TYPE, INDEX_TYPE, scalarValue, shapeValue, vectorLength } from "../movement/arguments.ts";
+import { completeShape } from "../movement/completed-shape.ts";
+import { gather, sizeBetween, sizeVector } from "../movement/index-tensors.ts";
+import { sparseShape } from "./layout.ts";
+
+/** `sparse_indices` as a matrix: a scalar is one index into a vector, and a vector is a list of them. */
+function indexMatrix([count = 1, depth = 1]: Shape): Shape {
+  return [count, depth];
+}
+
+function orderCheck(addresses: LazyTensor): ValueCheck {
+  return {
+    extents: [Math.max(0, addresses.shape[0] - 1)],
+    test([row]) {
+      const next = addressAt(addresses, [row.add(1)]);
+      const isValid = addressAt(addresses, [row]).reduceRight(
+        (isRestLess, part, axis) => part.less(next[axis]).or(part.equal(next[axis]).and(isRestLess)),
+        Scalar.of("bool", 0),
+      );
+      return { isValid, culprit: row.add(1) };
+    },
+    message: "row {} of sparse_indices is repeated or out of order; SparseReorder sorts them",
+  };
+}
+
+export const SparseToDense = defineOp("SparseToDense", {
+  inputs: { sparse_indices: "Tindices", output_shape: "Tindices", sparse_values: "T", default_value: "T" },
+  outputs: { dense: "T" },
+  attrs: { validate_indices: attr.bool(true), T: ANY_TYPE, Tindices: INDEX_TYPE },
+  constants: ["output_shape"],
+  shape({ sparse_indices: { shape }, output_shape, sparse_values, default_value }) {
+    scalarValue(default_value, "default_value");
+    const [count, depth] = shape && shape.length < 2 ? indexMatrix(shape) : withRank(shape, 2, "sparse_indices");
+    mergeDimensions(depth, vectorLength(output_shape, "output_shape"), "the lengths of an index and output_shape");
+    if (sparse_values.shape?.length) {
+      mergeDimensions(count, vectorLength(sparse_values, "sparse_values"), "the numbers of indices and sparse_values");
+    }
+    return shapeValue(output_shape, "output_shape");
+  },
+  lower({ sparse_indices, sparse_values, default_value }, _, shape) {
+    const addresses = sparse_indices.reshape(indexMatrix(sparse_indices.shape));
+    return scatterSlices(default_value.broadcastTo(shape), addresses, sparse_values, "replace");
+  },
+  check({ sparse_indices }, { validate_indices }, shape) {
+    const addresses = sparse_indices.reshape(indexMatrix(sparse_indices.shape));
+    return [addressCheck(addresses, shape) ?? [], validate_indices ? orderCheck(addresses) : []].flat();
+  },
+  gradient(dy, { inputs: { sparse_indices, sparse_values } }) {
+    const matrix = sizeVector([sizeBetween(sparse_indices, 0, 1), sizeBetween(sparse_indices, 1)]);
+    const picked = invoke("GatherNd", { params: dy, indices: reshape(sparse_indices, matrix) });
+    return {
+      sparse_values: () => unbroadcast(picked, sparse_values),
+      default_value: () => sub(sum(dy, allAxesOf(dy)), sum(picked, 0)),
+    };
+  },
+  saves: ["sparse_indices"],
+});
+
+export const SparseReshape = defineOp("SparseReshape", {
+  inputs: { input_indices: "int64", input_shape: "int64", new_shape: "int64" },
+  outputs: { output_indices: "int64", output_shape: "int64" },
+  constants: ["input_shape", "new_shape"],
+  shape({ input_indices, input_shape, new_shape }) {
+    const [count] = sparseShape(input_indices, undefined, input_shape);
+    const source = shapeValue(input_shape, "input_shape");
+    const rank = vectorLength(new_shape, "new_shape");
+    if (new_shape.values) completeShape(source, new_shape.values, "new_shape");
+    return [[count, rank], [rank]];
+  },
+  lower({ input_indices, input_shape, new_shape }, _, [shape]) {
+    const target = completeShape(input_shape, new_shape, "new_shape");
+    const [sizes, strides] = [target, stridesOf(target)].map((values) => literal(hostVector("int64", values)));
+    const moved = generate(shape, "int64", ([row, axis]) => {
+      const flat = addressAt(input_indices, [row]).reduce(
+        (outer, part, dimension) => outer.mul(input_shape[dimension]).add(part),
+        Scalar.of("int64", 0),
+      );
+      return flat.div(strides.at([axis])).remainder(sizes.at([axis]));
+    });
+    return [moved, sizes];
+  },
+  gradient: null,
+});
+
+/** The rows of a matrix in lexicographic order, by a stable sort on each column from the last. */
+function lexicographicOrder(matrix: LazyTensor): LazyTensor {
+  const [count, columns] = matrix.shape;
+  return positions(columns).reduceRight(
+    (order, column) => {
+      const keys = generate([count], matrix.dtype, (at) => matrix.at([order.at(at), column]));
+      const sorted = argsort(keys, "ascending", count);
+      return generate([count], "int32", (at) => order.at([sorted.at(at)]));
+    },
+    generate([count], "int32", ([row]) => row),
+  );
+}
+
+export const SparseReorder = defineOp("SparseReorder", {
+  inputs: { input_indices: "int64", input_values: "T", input_shape: "int64" },
+  outputs: { output_indices: "int64", output_values: "T" },
+  attrs: { T: ANY_TYPE },
+  shape({ input_indices, input_values, input_shape }) {
+    const shape = sparseShape(input_indices, input_values, input_shape);
+    return [shape, [shape[0]]];
+  },
+  lower({ input_indices, input_values }) {
+    const order = lexicographicOrder(input_indices);
+    return [input_indices, input_values].map((input) =>
+      generate(input.shape, input.dtype, (at) => input.at(at.with(0, order.at([at[0]])))),
+    );
+  },
+  gradient: ([, dy], { inputs: { input_indices, input_shape } }) => ({
+    input_values() {
+      const [, x] = invokeAll("SparseReorder", { input_indices, input_values: range(0, elementCountOf(dy)), input_shape });
+      return gather(dy, invoke("InvertPermutation", { x }));
+    },
+  }),
+  saves: ["input_indices", "input_shape"],
+});
+
+/** `values` with `last` after them. */
+function appended(values: HostTensor, last: HostTensor): HostTensor {
+  const length = values.shape[0] + 1;
+  const data = allocateHostData(values.dtype, length);
+  let end = 0;
+  for (const part of [values.data, last.data]) for (const element of part) data[end++] = element;
+  return { dtype: values.dtype, shape: [length], data };
+}
+
+export const SparseFillEmptyRows = defineOp("SparseFillEmptyRows", {
+  inputs: { indices: "int64", values: "T", dense_shape: "int64", default_value: "T" },
+  outputs: { output_indices: "int64", output_values: "T", empty_row_indicator: "bool", reverse_index_map: "int64" },
+  attrs: { T: ANY_TYPE },
+  sizedBy: ["dense_shape"],
+  shape({ indices, values, dense_shape, default_value }) {
+    scalarValue(default_value, "default_value");
+    const [count, rank] = sparseShape(indices, values, dense_shape);
+    ensure(rank !== 0, () => "dense_shape is empty, but must have a number of rows");
+    return [[UNKNOWN, rank], [UNKNOWN], [shapeValue(dense_shape, "dense_shape")?.[0] ?? UNKNOWN], [count]];
+  },
+  host({ indices, values, dense_shape, default_value }) {
+    const [count, rank] = indices.shape;
+    const coordinates = decodeNumbers(indices);
+    const rows = positions(Number(dense_shape.data[0])).map((): number[] => []);
+    for (let entry = 0; entry < count; entry++) {
+      const row = coordinates[entry * rank];
+      ensure(row in rows, () => `indices holds row ${row}, but must be in [0, ${rows.length})`);
+      rows[row].push(entry);
+    }
+    // The entry after the last stands for the default.
+    const sources = rows.flatMap((entries) => (entries.length > 0 ? entries : [count]));
+    const filled = hostTensor("int64", [sources.length, rank]);
+    const places = new Array<number>(count);
+    let place = 0;
+    for (const [row, entries] of rows.entries()) {
+      if (entries.length === 0) filled.data[rank * place++] = BigInt(row);
+      for (const entry of entries) {
+        for (let axis = 0; axis < rank; axis++) filled.data[rank * place + axis] = indices.data[rank * entry + axis];
+        places[entry] = place++;
+      }
+    }
+    const isEmpty = rows.map((entries) => Number(entries.length === 0));
+    return [filled, takeSlices(appended(values, default_value), sources), hostVector("bool", isEmpty), hostVector("int64", places)];
+  },
+  gradient([, grad_values], { output: [, , , reverse_index_map] }) {
+    const [values, fallback] = invokeAll("SparseFillEmptyRowsGrad", { reverse_index_map, grad_values });
+    return { values: () => values, default_value: () => fallback };
+  },
+  saves: ["reverse_index_map"],
+});
+
+export const SparseFillEmptyRowsGrad = defineOp("SparseFillEmptyRowsGrad", {
+  inputs: { reverse_index_map: "int64", grad_values: "T" },
+  outputs: { d_values: "T", d_default_value: "T" },
+  attrs: { T: attr.type(NUMBER_TYPES) },
+  shape({ reverse_index_map, grad_values }) {
+    vectorLength(grad_values, "grad_values");
+    return [[vectorLength(reverse_index_map, "reverse_index_map")], []];
+  },
+  lower({ reverse_index_map: places, grad_values }, { T }) {
+    const zero = Scalar.of("int32", 0);
+    const isDefault = scatter(fill(grad_values.shape, "int32", 1), "min", places.shape, [], (at) => ({ at: [places.at(at)], value: zero }));
+    return [
+      generate(places.shape, T, (at) => grad_values.at([places.at(at)])),
+      generate([], T, () => reduce("sum", grad_values.shape, (at) => grad_values.at(at, isDefault.at(at).equal(1)))),
+    ];
+  },
+  check: ({ reverse_index_map, grad_values }) => indexCheck(reverse_index_map, grad_values.size, "reverse_index_map"),
+  gradient: ([updates, value], { inputs: { reverse_index_map, grad_values } }) => ({
+    grad_values() {
+      const tensor = invoke("Fill", { dims: shapeOf(grad_values), value });
+      const indices = invoke("ExpandDims", { input: reverse_index_map, axis: 1 });
+      return invoke("TensorScatterUpdate", { tensor, indices, updates });
+    },
+  }),
+  saves: ["reverse_index_map"],
+});

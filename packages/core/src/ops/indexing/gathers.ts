@@ -38,13 +38,7 @@ import {
   vectorLength,
 } from "../movement/arguments.ts";
 import { axisOf, indexVector, type Size, sizeBetween, sizeVector } from "../movement/index-tensors.ts";
-import {
-  addressAt,
-  addressCheck,
-  addressedShape,
-  BAD_INDICES_POLICY,
-  indexCheck,
-} from "./addressing.ts";
+import { addressAt, addressCheck, addressedShape, BAD_INDICES_POLICY, indexCheck } from "./addressing.ts";
 
 const SHORT_INDEX_TYPE = attr.type(["int16", "int32", "int64"]);
 

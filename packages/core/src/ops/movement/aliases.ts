@@ -1,11 +1,5 @@
 // Ops that give their input's elements back, perhaps under a new shape.
-import {
-  ensure,
-  formatShape,
-  mergeShapes,
-  normalizeAxis,
-  UNKNOWN,
-} from "../../tensor/index.ts";
+import { ensure, formatShape, mergeShapes, normalizeAxis, UNKNOWN } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { reshapeLike } from "../emit.ts";
 import { ANY_TYPE, axisValue, INDEX_TYPE_OR_INT32, listLength, shapeOfRank } from "./arguments.ts";

@@ -1,4 +1,12 @@
-import { ensure, formatShape, type PartialShape, partialSizeOf, type Shape, sizeOf, UNKNOWN } from "../../tensor/index.ts";
+import {
+  ensure,
+  formatShape,
+  type PartialShape,
+  partialSizeOf,
+  type Shape,
+  sizeOf,
+  UNKNOWN,
+} from "../../tensor/index.ts";
 
 /** `target` with its one `-1`, if any, worked out from the elements of `source`. */
 export function completeShape(source: PartialShape, target: Shape, name: string): Shape {
@@ -18,4 +26,3 @@ export function completeShape(source: PartialShape, target: Shape, name: string)
   );
   return result;
 }
-

@@ -2,7 +2,7 @@
 import { exp, log } from "../../ir/functions/index.ts";
 import { accumulatorOf, generate, type LazyTensor, loop, Scalar } from "../../ir/index.ts";
 import { type Shape, sizeOf } from "../../tensor/index.ts";
-import { invoke, mul, type Tensor, unbroadcast } from "../emit.ts";
+import { div, invoke, mul, neg, sub, type Tensor, unbroadcast } from "../emit.ts";
 import { longFraction, normalPair, RESERVED_WORDS } from "./distributions.ts";
 import { blockAt, type Stream, skip } from "./philox.ts";
 
@@ -36,7 +36,12 @@ function gammaSample(stream: Stream, alpha: Scalar): Scalar {
       const [spare, fresh] = normalPair(uniforms).map((normal, slot) => wantsNormal.select(normal, uniforms[slot]));
       const value = hasSpare.select(wantsNormal.select(spareNormal, spareUniform), fresh);
       const v = cubeOf(x);
-      const isAccepted = log(value).less(x.mul(x).mul(0.5).add(d.mul(log(v).sub(v).add(1))));
+      const isAccepted = log(value).less(
+        x
+          .mul(x)
+          .mul(0.5)
+          .add(d.mul(log(v).sub(v).add(1))),
+      );
       const afterNormal = cubeOf(value).greater(0).select(Stage.acceptance, Stage.normal);
       const afterTest = isAccepted.select(isSmall.select(Stage.boost, Stage.done), Stage.normal);
       return [
@@ -69,5 +74,8 @@ export function gamma(alpha: LazyTensor, stream: Stream, shape: Shape): LazyTens
 
 /** By implicit reparameterisation: how a sample must move with `alpha` to stay at the same quantile. */
 export function gammaGradient(dy: Tensor, alpha: Tensor, sample: Tensor): Tensor {
-  return unbroadcast(mul(dy, invoke("RandomGammaGrad", { alpha, sample })), alpha);
+  const logPower = invoke("Xlogy", { x: sub(alpha, 1), y: sample });
+  const density = invoke("Exp", { x: sub(sub(logPower, sample), invoke("Lgamma", { x: alpha })) });
+  const slope = neg(div(invoke("IgammaGradA", { a: alpha, x: sample }), density));
+  return unbroadcast(mul(dy, slope), alpha);
 }

@@ -75,7 +75,11 @@ export const RandomGamma = defineOp("RandomGamma", {
   shape: ({ shape, alpha }) => joinShapes(shapeValue(shape, "shape"), alpha.shape),
   run({ shape, alpha }, attrs) {
     const stream = reserve("RandomGamma", attrs, blocksFor(joinShapes(shape, alpha.partialShape)));
-    return invoke("StatelessRandomGammaV3", { shape: concat([indexVector(shape), shapeOf(alpha)], 0), ...stream, alpha });
+    return invoke("StatelessRandomGammaV3", {
+      shape: concat([indexVector(shape), shapeOf(alpha)], 0),
+      ...stream,
+      alpha,
+    });
   },
   isStateful: true,
   gradient: (dy, { inputs: { alpha }, output }) => ({ alpha: () => gammaGradient(dy, alpha, output) }),
@@ -137,7 +141,11 @@ export const RandomShuffle = defineOp("RandomShuffle", {
     const stream = reserve("RandomShuffle", attrs, Math.ceil(swaps / WORDS_PER_BLOCK));
     // The words are made where the shuffle reads them, so that nothing waits for the GPU.
     const order = device("CPU", () => {
-      const words = invoke("StatelessRandomUniformFullIntV2", { shape: sizeVector([rows]), ...stream, dtype: "uint32" });
+      const words = invoke("StatelessRandomUniformFullIntV2", {
+        shape: sizeVector([rows]),
+        ...stream,
+        dtype: "uint32",
+      });
       return invoke(ShuffledOrder.name, { words });
     });
     return reshapeLike(gather(reshape(value, sizeVector([rows, sizeBetween(value, 1)])), order), value);

@@ -1,5 +1,5 @@
 // How sparse and ragged tensors are spelled in dense ones.
-import { type LazyTensor, type Scalar } from "../../ir/index.ts";
+import type { LazyTensor, Scalar } from "../../ir/index.ts";
 import type { TensorInfo, ValueCheck } from "../../table/index.ts";
 import { ensure, mergeDimensions, type Shape, UNKNOWN, withRank } from "../../tensor/index.ts";
 import { bisect } from "../dynamic/bisection.ts";
@@ -24,7 +24,12 @@ export function rowCount(splits: TensorInfo, name: string): number {
 
 /** The row of `splits` that holds `item`. */
 export function rowOf(splits: LazyTensor, item: Scalar): Scalar {
-  return bisect(splits.size - 1, (row) => splits.at([row.add(1)]).toIndex().lessEqual(item));
+  return bisect(splits.size - 1, (row) =>
+    splits
+      .at([row.add(1)])
+      .toIndex()
+      .lessEqual(item),
+  );
 }
 
 export function splitsCheck(splits: LazyTensor, itemCount: number, name: string): ValueCheck {
@@ -34,7 +39,13 @@ export function splitsCheck(splits: LazyTensor, itemCount: number, name: string)
       const culprit = splits.at([position]);
       const next = position.equal(splits.size - 1).select(itemCount, splits.at([position.add(1)]));
       const isEndRight = position.less(splits.size - 1).or(culprit.equal(itemCount));
-      return { isValid: culprit.lessEqual(next).and(isEndRight).and(position.greater(0).or(culprit.equal(0))), culprit };
+      return {
+        isValid: culprit
+          .lessEqual(next)
+          .and(isEndRight)
+          .and(position.greater(0).or(culprit.equal(0))),
+        culprit,
+      };
     },
     message: `${name} holds {}, but must rise from 0 to ${itemCount}`,
   };

@@ -102,7 +102,10 @@ function addRows(source: LazyTensor, from: LazyTensor, to: LazyTensor, shape: Sh
 function weighted(segments: LazyTensor, ids: LazyTensor, combiner: Combiner): LazyTensor {
   if (combiner === "Sum") return segments;
   const one = Scalar.of("int32", 1);
-  const sizes = scatter(fill([segments.shape[0]], "int32", 0), "sum", ids.shape, [], (at) => ({ at: [ids.at(at)], value: one }));
+  const sizes = scatter(fill([segments.shape[0]], "int32", 0), "sum", ids.shape, [], (at) => ({
+    at: [ids.at(at)],
+    value: one,
+  }));
   return generate(segments.shape, accumulatorOf(segments.dtype), (at) => {
     const total = segments.at(at);
     const size = sizes.at([at[0]]).max(1).convert(total.type);
@@ -114,7 +117,11 @@ function segmentOps(combiner: Combiner) {
   const name = `SparseSegment${combiner}`;
   const selection = { indices: "Tidx", segment_ids: "Tsegmentids" } as const;
   const indexAttrs = { Tidx: INDEX_TYPE_OR_INT32, Tsegmentids: INDEX_TYPE_OR_INT32 };
-  const attrs = { T: attr.type(combiner === "Sum" ? REAL_TYPES : FLOAT_TYPES), ...indexAttrs, sparse_gradient: attr.bool(false) };
+  const attrs = {
+    T: attr.type(combiner === "Sum" ? REAL_TYPES : FLOAT_TYPES),
+    ...indexAttrs,
+    sparse_gradient: attr.bool(false),
+  };
   type Inputs<Item> = Selection<Item> & { readonly data: Item };
   const forward = {
     outputs: { output: "T" },

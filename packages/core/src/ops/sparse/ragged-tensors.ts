@@ -48,7 +48,9 @@ export const RaggedRange = defineOp("RaggedRange", {
   host({ starts, limits, deltas }, { T, Tsplits }) {
     const bounds = [starts, limits, deltas];
     const [rows] = bounds.find(({ shape }) => shape.length > 0)?.shape ?? [1];
-    const columns = bounds.map((each) => (isInteger(T) ? Array.from(each.data as Int32Array, BigInt) : decodeNumbers(each)));
+    const columns = bounds.map((each) =>
+      isInteger(T) ? Array.from(each.data as Int32Array, BigInt) : decodeNumbers(each),
+    );
     const splits = [0];
     const values: (number | bigint)[] = [];
     for (const row of positions(rows)) {
@@ -109,9 +111,9 @@ export const RaggedGather = defineOp("RaggedGather", {
     const wrong = rows.find((row) => row < 0 || row >= counts[0]);
     ensure(wrong === undefined, () => `indices holds ${wrong}, but must be in [0, ${counts[0]})`);
     // The inner dimensions of indices become ragged dimensions whose rows are all the same length.
-    const nested = indices.shape.slice(1).map((length, axis) =>
-      positions(partialSizeOf(indices.shape.slice(0, axis + 1)) + 1).map((row) => row * length),
-    );
+    const nested = indices.shape
+      .slice(1)
+      .map((length, axis) => positions(partialSizeOf(indices.shape.slice(0, axis + 1)) + 1).map((row) => row * length));
     for (const [level, splits] of levels.entries()) {
       checkSplits(decodeNumbers(splits), counts[level + 1], "params_nested_splits");
       const gathered = gatherRows(splits, rows);
@@ -157,11 +159,20 @@ export const RaggedTensorToSparse = defineOp("RaggedTensorToSparse", {
       ...inner.map((_, axis) => column((at) => at[axis + 1])),
     ];
     const longest = (splits: LazyTensor) =>
-      reduce("max", [splits.size - 1], ([row]) => splits.at([row.add(1)]).sub(splits.at([row])).toIndex()).max(0);
+      reduce("max", [splits.size - 1], ([row]) =>
+        splits
+          .at([row.add(1)])
+          .sub(splits.at([row]))
+          .toIndex(),
+      ).max(0);
     const constant = (size: number) => Scalar.of("int32", size);
     const sizes = [constant(levels[0].size - 1), ...levels.map(longest), ...inner.map(constant)];
     const denseShape = sizes.map((size) => generate([1], "int64", () => size));
-    return [concatenate(columns, values.rank).reshape(shape), values.reshape([values.size]), concatenate(denseShape, 0)];
+    return [
+      concatenate(columns, values.rank).reshape(shape),
+      values.reshape([values.size]),
+      concatenate(denseShape, 0),
+    ];
   },
   check({ rt_nested_splits: levels, rt_dense_values: values }) {
     const counts = [...levels.map(({ size }) => size - 1), values.shape[0]];
@@ -179,7 +190,8 @@ function raggedLevels<Item>(partitions: readonly Item[], types: readonly string[
   const ragged = types.slice(skipped);
   ensure(
     types[0] !== "VALUE_ROWIDS" && ragged.length > 0 && ragged.every((type) => PARTITION_TYPES.includes(type)),
-    () => `attr row_partition_types is [${types}], but must be ROW_SPLITS or FIRST_DIM_SIZE, and then of ${PARTITION_TYPES}`,
+    () =>
+      `attr row_partition_types is [${types}], but must be ROW_SPLITS or FIRST_DIM_SIZE, and then of ${PARTITION_TYPES}`,
   );
   mergeDimensions(types.length, partitions.length, "the lengths of row_partition_types and row_partition_tensors");
   return ragged.map((type, level) => ({ by: partitions[level + skipped], isSplits: type === "ROW_SPLITS" }));
@@ -217,7 +229,12 @@ function startOf(row: Scalar, partition: LazyTensor, isSplits: boolean): Scalar 
 }
 
 export const RaggedTensorToTensor = defineOp("RaggedTensorToTensor", {
-  inputs: { shape: "Tshape", values: "T", default_value: "T", row_partition_tensors: "num_row_partition_tensors*Tindex" },
+  inputs: {
+    shape: "Tshape",
+    values: "T",
+    default_value: "T",
+    row_partition_tensors: "num_row_partition_tensors*Tindex",
+  },
   outputs: { result: "T" },
   attrs: {
     T: ANY_TYPE,
@@ -248,7 +265,11 @@ export const RaggedTensorToTensor = defineOp("RaggedTensorToTensor", {
         return generate(outer.slice(0, level + 2), "int32", (at) => {
           const row = at.slice(0, -1);
           const item = starts.at(row).add(at[level + 1]);
-          return rows.at(row).greaterEqual(0).and(item.less(ends.at(row))).select(item, -1);
+          return rows
+            .at(row)
+            .greaterEqual(0)
+            .and(item.less(ends.at(row)))
+            .select(item, -1);
         });
       },
       generate([shape[0]], "int32", ([row]) => row),
@@ -262,7 +283,12 @@ export const RaggedTensorToTensor = defineOp("RaggedTensorToTensor", {
     values() {
       const num_segments = elementCountOf(values);
       const numbered = { values: reshapeLike(range(0, num_segments), values), default_value: -1 };
-      const segment_ids = invoke("RaggedTensorToTensor", { shape, ...numbered, row_partition_tensors, row_partition_types });
+      const segment_ids = invoke("RaggedTensorToTensor", {
+        shape,
+        ...numbered,
+        row_partition_tensors,
+        row_partition_types,
+      });
       return reshapeLike(invoke("UnsortedSegmentSum", { data: dy, segment_ids, num_segments }), values);
     },
   }),

@@ -7,10 +7,10 @@ import {
   ensure,
   type HostTensor,
   hostTensor,
-  indices as positions,
   mergeDimensions,
-  type Shape,
   NUMBER_TYPES,
+  indices as positions,
+  type Shape,
   stridesOf,
   UNKNOWN,
   withRank,
@@ -24,9 +24,9 @@ import {
   invokeAll,
   range,
   reshape,
+  shapeOf,
   sub,
   sum,
-  shapeOf,
   unbroadcast,
 } from "../emit.ts";
 import { addressAt, addressCheck, indexCheck, scatterSlices } from "../indexing/addressing.ts";
@@ -143,7 +143,11 @@ export const SparseReorder = defineOp("SparseReorder", {
   },
   gradient: ([, dy], { inputs: { input_indices, input_shape } }) => ({
     input_values() {
-      const [, x] = invokeAll("SparseReorder", { input_indices, input_values: range(0, elementCountOf(dy)), input_shape });
+      const [, x] = invokeAll("SparseReorder", {
+        input_indices,
+        input_values: range(0, elementCountOf(dy)),
+        input_shape,
+      });
       return gather(dy, invoke("InvertPermutation", { x }));
     },
   }),
@@ -192,7 +196,12 @@ export const SparseFillEmptyRows = defineOp("SparseFillEmptyRows", {
       }
     }
     const isEmpty = rows.map((entries) => Number(entries.length === 0));
-    return [filled, takeSlices(appended(values, default_value), sources), hostVector("bool", isEmpty), hostVector("int64", places)];
+    return [
+      filled,
+      takeSlices(appended(values, default_value), sources),
+      hostVector("bool", isEmpty),
+      hostVector("int64", places),
+    ];
   },
   gradient([, grad_values], { output: [, , , reverse_index_map] }) {
     const [values, fallback] = invokeAll("SparseFillEmptyRowsGrad", { reverse_index_map, grad_values });
@@ -211,7 +220,10 @@ export const SparseFillEmptyRowsGrad = defineOp("SparseFillEmptyRowsGrad", {
   },
   lower({ reverse_index_map: places, grad_values }, { T }) {
     const zero = Scalar.of("int32", 0);
-    const isDefault = scatter(fill(grad_values.shape, "int32", 1), "min", places.shape, [], (at) => ({ at: [places.at(at)], value: zero }));
+    const isDefault = scatter(fill(grad_values.shape, "int32", 1), "min", places.shape, [], (at) => ({
+      at: [places.at(at)],
+      value: zero,
+    }));
     return [
       generate(places.shape, T, (at) => grad_values.at([places.at(at)])),
       generate([], T, () => reduce("sum", grad_values.shape, (at) => grad_values.at(at, isDefault.at(at).equal(1)))),

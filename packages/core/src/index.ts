@@ -1,0 +1,30 @@
+// The public surface. The package's entry point adds the backends.
+export { raw } from "./api/raw.ts";
+export { GradientTape } from "./autodiff/index.ts";
+export {
+  Context,
+  type ContextOptions,
+  currentContext,
+  type Device,
+  device,
+  dispose,
+  Executor,
+  init,
+  keep,
+  type MemoryInfo,
+  memory,
+  type NestedArray,
+  type OpBuilder,
+  type Operand,
+  type PlacementPolicy,
+  type Statistics,
+  statistics,
+  Tensor,
+  type TensorData,
+  type TensorLike,
+  tensor,
+  tidy,
+  Variable,
+  variable,
+} from "./runtime/index.ts";
+export { type DType, type Shape, type StatusCode, StatusError } from "./tensor/index.ts";

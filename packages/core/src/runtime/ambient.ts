@@ -1,0 +1,62 @@
+// The state that synchronous scopes set. Browsers have no asynchronous context, so none of it outlives a call.
+import type { Attrs, OpDefinition } from "../table/index.ts";
+import { invalidArgument } from "../tensor/index.ts";
+import type { Context } from "./context.ts";
+import type { Device } from "./device.ts";
+import type { Tensor } from "./tensor.ts";
+
+/** Something that sees each op after it has been queued, as a tape does. */
+export interface Recorder {
+  record(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]): void;
+}
+
+export interface Ambient {
+  context: Context;
+  /** The device that was asked for, if any. */
+  device: Device | undefined;
+  /** Outermost first. */
+  recorders: readonly Recorder[];
+  /** The tensors that the innermost `tidy` will dispose. */
+  scope: Tensor[] | undefined;
+}
+
+export const NO_RECORDERS: readonly Recorder[] = [];
+
+export const ambient = { context: undefined, device: undefined, recorders: NO_RECORDERS, scope: undefined } as unknown as Ambient;
+
+export function currentContext(): Context {
+  return ambient.context;
+}
+
+export function currentDevice(): Device {
+  return ambient.device ?? ambient.context.defaultDevice;
+}
+
+/** Runs `body` with some of the ambient state replaced. */
+export function withAmbient<Result>(changes: Partial<Ambient>, body: () => Result): Result {
+  const previous = { ...ambient };
+  Object.assign(ambient, changes);
+  try {
+    return body();
+  } finally {
+    Object.assign(ambient, previous);
+  }
+}
+
+/** Runs `body` unseen by tapes. */
+export function withoutRecording<Result>(body: () => Result): Result {
+  return ambient.recorders.length === 0 ? body() : withAmbient({ recorders: NO_RECORDERS }, body);
+}
+
+/** Calls a user's function for the scope `name`, which cannot last across an `await`. */
+export function callSynchronously<Result>(name: string, body: () => Result): Result {
+  if (typeof body !== "function") throw invalidArgument(`${name} takes a function, but was given ${typeof body}`);
+  const result = body();
+  if (!(result instanceof Promise)) return result;
+  throw invalidArgument(`${name} cannot take a function that returns a promise; await outside it`);
+}
+
+/** Runs the ops in `body` on a device, named in full or like `"GPU"` or `"CPU:0"`. */
+export function device<Result>(name: string, body: () => Result): Result {
+  return withAmbient({ device: ambient.context.place(name) }, () => callSynchronously("device", body));
+}

@@ -1,0 +1,138 @@
+import type { BackendStatistics } from "../ir/index.ts";
+import { ensure, StatusError } from "../tensor/index.ts";
+import { ambient, currentDevice } from "./ambient.ts";
+import { Device, matchesDevice, parseDeviceName } from "./device.ts";
+import { type CpuBackend, cpuEngine, type Engine, flushAll, openGpuEngine, type Platform, setPlatform } from "./engine.ts";
+import { Executor } from "./executor.ts";
+import { OpBuilder } from "./op-builder.ts";
+
+/** What happens when an op's input is on another device: an error, a copy with a warning, or just a copy. */
+export type PlacementPolicy = "explicit" | "warn" | "silent" | "silentForInt32";
+
+export interface ContextOptions {
+  /** By default a hardware GPU, else the CPU. `"GPU"` also accepts a software adapter, and fails without any. */
+  readonly device?: string;
+  /** By default `navigator.gpu`, or on Node the optional `webgpu` package. */
+  readonly gpu?: GPU;
+  /** Threads for CPU kernels, the caller's included. By default one for each core, where the host allows. */
+  readonly threads?: number;
+  /** How many CPU devices to list. They share memory and threads. */
+  readonly cpuCount?: number;
+  readonly placementPolicy?: PlacementPolicy;
+  /** Whether an op may run elsewhere than it was asked to, when that device is missing or cannot run it. */
+  readonly softPlacement?: boolean;
+  /** Whether the executor is asynchronous. */
+  readonly isAsync?: boolean;
+}
+
+/** Devices, an executor, and state such as named variables. Tensors belong to the process, and outlive it. */
+export class Context {
+  /** The CPUs, then the GPU if there is one. */
+  readonly devices: readonly Device[];
+  /** Where ops run unless they ask for a device. */
+  readonly defaultDevice: Device;
+  readonly cpu: Device;
+  placementPolicy: PlacementPolicy;
+  softPlacement: boolean;
+  executor: Executor;
+  readonly #state = new Map<unknown, unknown>();
+  readonly #devicesByName = new Map<string, Device>();
+
+  /** @internal Use `Context.create`. */
+  constructor(options: ContextOptions = {}, gpu?: Engine) {
+    const cpus = Array.from({ length: options.cpuCount ?? 1 }, (_, index) => new Device("CPU", index, cpuEngine));
+    this.devices = gpu === undefined ? cpus : [...cpus, new Device("GPU", 0, () => gpu)];
+    this.cpu = cpus[0];
+    this.defaultDevice = this.findDevice(options.device ?? (gpu === undefined ? "CPU" : "GPU"));
+    this.placementPolicy = options.placementPolicy ?? "silent";
+    this.softPlacement = options.softPlacement ?? true;
+    this.executor = new Executor(options);
+  }
+
+  static async create(options: ContextOptions = {}): Promise<Context> {
+    const { threads, cpuCount } = options;
+    for (const [name, count] of Object.entries({ threads, cpuCount })) {
+      const isValid = count === undefined || (Number.isInteger(count) && count >= 1 && count <= 1024);
+      ensure(isValid, () => `${name} is ${count}, but must be a whole number from 1 to 1024`);
+    }
+    const { type } = parseDeviceName(options.device ?? "");
+    const wantsGpu = type !== "CPU" || options.gpu !== undefined;
+    const gpu = wantsGpu ? await openGpuEngine(options.gpu, type !== undefined) : undefined;
+    if (type === "GPU" && gpu === undefined) {
+      const remedy = "On Node, install the `webgpu` package and a Vulkan, Metal or Direct3D driver; or use the CPU";
+      throw new StatusError("UNAVAILABLE", `No WebGPU adapter was found. ${remedy}`);
+    }
+    const context = new Context(options, gpu);
+    if (context.defaultDevice.type === "CPU" || threads !== undefined) {
+      await (cpuEngine().backend as CpuBackend).setThreads?.(threads);
+    }
+    return context;
+  }
+
+  /** Starts building the op called `name`. */
+  op(name: string): OpBuilder {
+    return new OpBuilder(this, name);
+  }
+
+  #match(name: string): Device | undefined {
+    const known = this.#devicesByName.get(name);
+    if (known !== undefined) return known;
+    const specification = parseDeviceName(name);
+    const device = [this.defaultDevice, ...this.devices].find((each) => each && matchesDevice(specification, each));
+    if (device !== undefined && this.#devicesByName.size < 64) this.#devicesByName.set(name, device);
+    return device;
+  }
+
+  /** The device that a full, partial or short name means. */
+  findDevice(name: string): Device {
+    const device = this.#match(name);
+    ensure(device, () => `There is no device ${name}; this context has ${this.devices.map((each) => each.name).join(", ")}`);
+    return device;
+  }
+
+  /** `findDevice`, except that soft placement gives the default device for one that is missing. */
+  place(name: string): Device {
+    return this.softPlacement ? (this.#match(name) ?? this.defaultDevice) : this.findDevice(name);
+  }
+
+  /** What the context keeps under `key`, made on first use. `dispose` calls its `destroy` method, if it has one. */
+  state<State>(key: unknown, create: () => State): State {
+    if (!this.#state.has(key)) this.#state.set(key, create());
+    return this.#state.get(key) as State;
+  }
+
+  /** Frees the context's named variables and other state. Its tensors stay usable. */
+  dispose(): void {
+    for (const state of this.#state.values()) (state as { destroy?(): void }).destroy?.();
+    this.#state.clear();
+  }
+}
+
+/** Supplies the backends. Until `init`, ops run on the CPU, on one thread. */
+export function installPlatform(platform: Platform): void {
+  setPlatform(platform);
+  ambient.context = new Context();
+}
+
+/**
+ * Sets up the default context, and returns it. It may be called again; existing tensors stay usable.
+ *
+ * @example
+ * await tf.init(); // A hardware GPU if there is one, else the CPU.
+ */
+export async function init(options: ContextOptions = {}): Promise<Context> {
+  ambient.context = await Context.create(options);
+  return ambient.context;
+}
+
+export interface Statistics extends BackendStatistics {
+  /** Windows of ops that had to be lowered and fused, since the plan cache lacked them. */
+  plansCompiled: number;
+}
+
+/** Running totals for the current device, after starting any queued work. */
+export function statistics(): Statistics {
+  flushAll();
+  const { backend, compiler } = currentDevice().engine;
+  return { ...backend.statistics, plansCompiled: compiler.plansCompiled };
+}

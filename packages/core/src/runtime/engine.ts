@@ -1,0 +1,74 @@
+import { Compiler } from "../compiler/index.ts";
+import type { Backend } from "../ir/index.ts";
+import { DTYPES, type DType, type HostData, storageTypeOf } from "../tensor/index.ts";
+import { Window } from "./window.ts";
+
+/** A backend with its queue and caches. Like storage, engines belong to the process and not to a context. */
+export class Engine {
+  readonly backend: Backend;
+  readonly compiler: Compiler;
+  /** Its buffers are plain arrays, and it runs each op at once. */
+  readonly isHost: boolean;
+  readonly window: Window;
+  /** For one op that must run now, without cutting `window` short. */
+  readonly sideWindow: Window;
+
+  constructor(backend: Backend, isHost = false) {
+    this.backend = backend;
+    this.isHost = isHost;
+    this.compiler = new Compiler(backend);
+    this.window = new Window(this);
+    this.sideWindow = new Window(this);
+    engines.push(this);
+  }
+
+  canHold(dtype: DType, size: number): boolean {
+    return this.backend.supports(storageTypeOf(dtype)) && size * DTYPES[dtype].bytes <= this.backend.maxBufferBytes;
+  }
+}
+
+export interface CpuBackend extends Backend {
+  /** `undefined` asks for as many as suit the machine. */
+  setThreads?(count: number | undefined): Promise<void>;
+}
+
+/** The backends, which the package's entry point supplies. */
+export interface Platform {
+  createInterpreter(): Backend<HostData>;
+  createCpu(): CpuBackend;
+  openGpu(options: { gpu?: GPU; acceptsSoftware: boolean }): Promise<Backend | undefined>;
+}
+
+const engines: Engine[] = [];
+let platform: Platform;
+let host: Engine | undefined;
+let cpu: Engine | undefined;
+
+export function setPlatform(given: Platform): void {
+  platform = given;
+}
+
+export function hostEngine(): Engine {
+  host ??= new Engine(platform.createInterpreter(), true);
+  return host;
+}
+
+export function cpuEngine(): Engine {
+  cpu ??= new Engine(platform.createCpu());
+  return cpu;
+}
+
+export async function openGpuEngine(gpu: GPU | undefined, acceptsSoftware: boolean): Promise<Engine | undefined> {
+  const backend = await platform.openGpu({ gpu, acceptsSoftware });
+  return backend && (engines.find((engine) => engine.backend === backend) ?? new Engine(backend));
+}
+
+/** Starts the queued work of every device that has at least `length` ops waiting. */
+export function flushAll(length = 1): void {
+  for (const { window } of engines) if (window.length >= length) window.flush();
+}
+
+export async function allIdle(): Promise<void> {
+  flushAll();
+  await Promise.all(engines.map(({ backend }) => backend.idle()));
+}

@@ -1,0 +1,15 @@
+export * from "./ambient.ts";
+export * from "./context.ts";
+export * from "./creation.ts";
+export * from "./device.ts";
+export * from "./elements.ts";
+export type { CpuBackend, Platform } from "./engine.ts";
+export * from "./execute.ts";
+export { Executor } from "./executor.ts";
+export * from "./invoke.ts";
+export * from "./op-builder.ts";
+export * from "./scopes.ts";
+export * from "./tensor.ts";
+export * from "./tensor-type.ts";
+export * from "./variable.ts";
+export * from "./variable-state.ts";

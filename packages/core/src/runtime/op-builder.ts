@@ -1,0 +1,141 @@
+import {
+  type Argument,
+  type Attrs,
+  type AttrValue,
+  findOp,
+  lengthOf,
+  type OpDefinition,
+} from "../table/index.ts";
+import { ensure } from "../tensor/index.ts";
+import { ambient } from "./ambient.ts";
+import type { Context } from "./context.ts";
+import { type Device, formatDeviceName, parseDeviceName } from "./device.ts";
+import { execute } from "./execute.ts";
+import { Owner, Tensor } from "./tensor.ts";
+
+/**
+ * One op, put together piece by piece. It keeps its inputs alive until it is executed, reset or disposed.
+ *
+ * @example
+ * const [product] = context.op("MatMul").input(a).input(b).attr("transpose_b", true).execute();
+ */
+export class OpBuilder {
+  readonly context: Context;
+  #definition: OpDefinition;
+  #inputs: Tensor[] = [];
+  #attrs: Record<string, AttrValue> = {};
+  /** Attrs that follow from the inputs so far. `execute` finds most of them itself, so they are kept apart. */
+  #inferred: Record<string, AttrValue> = {};
+  #nextArgument = 0;
+  #deviceName = "";
+  /** The last name given, and what it came to: a reused builder is nearly always given the same one. */
+  #placement: { given: string; canonical: string; device?: Device } | undefined;
+
+  constructor(context: Context, name: string) {
+    this.context = context;
+    this.#definition = findOp(name);
+  }
+
+  /** The op's table entry. */
+  get definition(): OpDefinition {
+    return this.#definition;
+  }
+
+  get inputs(): readonly Tensor[] {
+    return this.#inputs;
+  }
+
+  /** The attrs that have been set, or inferred from the inputs. */
+  get attrs(): Attrs {
+    return { ...this.#inferred, ...this.#attrs };
+  }
+
+  /** The device that was asked for, or `""`. */
+  get deviceName(): string {
+    return this.#deviceName;
+  }
+
+  /** Adds the next input. An array is a whole list input, whose length and dtypes set the attrs that describe it. */
+  input(given: Tensor | readonly Tensor[]): this {
+    const tensors = given instanceof Tensor ? [given] : given;
+    const isValid = Array.isArray(tensors) && tensors.every((tensor) => tensor instanceof Tensor);
+    ensure(isValid, () => `${this.#definition.name}: an input must be a tensor, or an array of them`);
+    const argument: Argument | undefined = this.#definition.inputs[this.#nextArgument];
+    const isWhole = argument !== undefined && argument.isList === (tensors === given);
+    // Once a list is given one tensor at a time, nothing says where it ends.
+    this.#nextArgument = isWhole ? this.#nextArgument + 1 : Number.POSITIVE_INFINITY;
+    if (isWhole) this.#infer(argument, tensors);
+    for (const tensor of tensors) {
+      const takesHandle = argument?.dtype === "resource" && "handle" in tensor;
+      this.#inputs.push((takesHandle ? (tensor.handle as Tensor) : tensor).share(Owner.internal));
+    }
+    return this;
+  }
+
+  #infer({ typeAttr, numberAttr, typeListAttr }: Argument, tensors: readonly Tensor[]): void {
+    if (typeAttr !== undefined && tensors.length > 0) this.#inferred[typeAttr] ??= tensors[0].dtype;
+    if (numberAttr !== undefined) this.#attrs[numberAttr] ??= tensors.length;
+    if (typeListAttr !== undefined) this.#attrs[typeListAttr] ??= tensors.map(({ dtype }) => dtype);
+  }
+
+  /** Sets an attr. It is checked when the op is executed. */
+  attr(name: string, value: AttrValue | Tensor): this {
+    this.#attrs[name] = value instanceof Tensor ? value.readSync() : value;
+    return this;
+  }
+
+  /** Asks for a device; `""` leaves the choice to the context. */
+  device(name: string): this {
+    if (this.#placement?.given !== name) this.#placement = { given: name, canonical: formatDeviceName(parseDeviceName(name)) };
+    this.#deviceName = this.#placement.canonical;
+    return this;
+  }
+
+  /** How many tensors the named input or output stands for, given the attrs so far. */
+  argumentLength(side: "inputs" | "outputs", name: string): number {
+    const argument = this.#definition[side].find((candidate) => candidate.name === name);
+    ensure(argument, () => `${this.#definition.name} has nothing named ${name} among its ${side}`);
+    return lengthOf(argument, this.attrs);
+  }
+
+  /** Runs the op and gives its outputs, with lists flattened. The inputs are let go, and the attrs stay. */
+  execute(): Tensor[] {
+    const { context, device } = ambient;
+    try {
+      ambient.context = this.context;
+      ambient.device = this.#requestedDevice() ?? (context === this.context ? device : undefined);
+      return execute(this.#definition, this.#inputs, this.#attrs);
+    } finally {
+      ambient.context = context;
+      ambient.device = device;
+      this.dispose();
+    }
+  }
+
+  #requestedDevice(): Device | undefined {
+    if (this.#deviceName === "" || this.#placement === undefined) return undefined;
+    this.#placement.device ??= this.context.place(this.#deviceName);
+    return this.#placement.device;
+  }
+
+  /** Makes it a fresh op, by default of the same name, with no inputs, attrs or device. */
+  reset(name: string = this.#definition.name): this {
+    if (name !== this.#definition.name) this.#definition = findOp(name);
+    this.dispose();
+    this.#attrs = {};
+    this.#inferred = {};
+    this.#deviceName = "";
+    return this;
+  }
+
+  /** Lets go of the inputs. */
+  dispose(): void {
+    for (const input of this.#inputs) input.dispose();
+    this.#inputs = [];
+    this.#nextArgument = 0;
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

@@ -1,0 +1,96 @@
+// Sends an op that has a lowering to an engine.
+import { invalidArgument, StatusError } from "../tensor/index.ts";
+import { ambient } from "./ambient.ts";
+import type { Device } from "./device.ts";
+import { type Engine, hostEngine } from "./engine.ts";
+import { errorOf, type Fault, joinFaults } from "./faults.ts";
+import type { Check, Signature } from "./signature.ts";
+import type { Tensor } from "./tensor.ts";
+import { Value } from "./value.ts";
+
+/** Past this size, an engine that needs no waiting checks values faster than the interpreter does. */
+const HOST_CHECK_SIZE = 256;
+
+/** The device for a call: the one asked for, or by soft placement the CPU. */
+export function deviceFor(signature: Signature): Device {
+  const { context, device: requested } = ambient;
+  const device = requested ?? context.defaultDevice;
+  if (device.type === "CPU" || signature.fits(device.engine)) return device;
+  if (requested === undefined || context.softPlacement) return context.cpu;
+  const dtypes = [...new Set([...signature.inputs, ...signature.outputs].map(({ dtype }) => dtype))].join(", ");
+  const message = `${device.name} cannot hold these tensors (${dtypes}); run it on the CPU, or allow soft placement`;
+  throw new StatusError("NOT_FOUND", message);
+}
+
+/** Applies the context's policy on inputs that are not where the op runs. */
+export function checkPlacement(inputs: readonly Tensor[], device: Device): void {
+  const policy = ambient.context.placementPolicy;
+  for (const [position, input] of inputs.entries()) {
+    if (input.device === device.name || (policy === "silentForInt32" && input.dtype === "int32")) continue;
+    const message = `input ${position} is on ${input.device}, but the op runs on ${device.name}`;
+    if (policy !== "warn") throw invalidArgument(`${message}; copy it there, or use the silent placement policy`);
+    console.warn(`${message}, so it is copied`);
+  }
+}
+
+export function engineFor(signature: Signature, device: Device, values: readonly Value[]): Engine {
+  const isShapeArithmetic = signature.isSmallInteger && values.every((value) => value.home === undefined);
+  return signature.hasStrings || isShapeArithmetic ? hostEngine() : device.engine;
+}
+
+/** Throws if the check fails. Where that cannot be known without waiting, gives the flag instead. */
+function runCheck(check: Check, engine: Engine, values: readonly Value[]): Fault | undefined {
+  const inputs = check.reads.map((position) => values[position]);
+  const canWait = engine.backend.readSync !== undefined;
+  const isOnHost = inputs.every(({ host, size }) => host !== undefined && (!canWait || size <= HOST_CHECK_SIZE));
+  const checker = isOnHost && inputs.every(({ faults }) => faults === undefined) ? hostEngine() : engine;
+  if (checker.backend.readSync === undefined) {
+    return { flag: engine.window.enqueue(check, inputs)[0], message: check.message };
+  }
+  const flag = checker.sideWindow.runNow(check, inputs)[0].hold();
+  try {
+    const error = errorOf(check.message, flag.readSync());
+    if (error !== undefined) throw new CheckFailure(error);
+    return undefined;
+  } finally {
+    flag.release();
+  }
+}
+
+/** A failure whose message already names its op. */
+export class CheckFailure extends StatusError {
+  constructor({ code, message }: StatusError) {
+    super(code, message);
+  }
+}
+
+/** The outputs, queued. Each of `values` is on `engine` or available. */
+export function queue(signature: Signature, engine: Engine, values: readonly Value[]): Value[] {
+  // It keeps the flags alive while more is queued.
+  let carrier: Value | undefined;
+  const addFaults = (faults: readonly Fault[]) => {
+    carrier ??= new Value("bool", 1);
+    carrier.setFaults(joinFaults(carrier.faults, faults));
+    if (ambient.context.executor.isAsync) ambient.context.executor.failures.addFaults(faults);
+  };
+  try {
+    for (const { faults } of values) if (faults !== undefined && faults !== carrier?.faults) addFaults(faults);
+    for (const check of signature.checks) {
+      const fault = runCheck(check, engine, values);
+      if (fault !== undefined) addFaults([fault]);
+    }
+    const outputs = enqueue(signature, engine, values);
+    if (carrier !== undefined) for (const output of outputs) output.setFaults(carrier.faults);
+    return outputs;
+  } finally {
+    carrier?.setFaults(undefined);
+  }
+}
+
+function enqueue(signature: Signature, engine: Engine, values: readonly Value[]): Value[] {
+  if (signature.isEmpty) return signature.outputs.map(({ dtype }) => new Value(dtype, 0));
+  if (!engine.isHost) return engine.window.enqueue(signature, values);
+  const outputs = engine.window.runNow(signature, values);
+  for (const output of outputs) output.compute();
+  return outputs;
+}

@@ -1,0 +1,91 @@
+import { ambient, callSynchronously, currentDevice } from "./ambient.ts";
+import { flushAll } from "./engine.ts";
+import { Owner, Tensor } from "./tensor.ts";
+import { totals } from "./value.ts";
+
+/** Leaving the outermost `tidy` starts a window at least this long, so that each step of a loop is one window. */
+const STEP_LENGTH = 16;
+
+/** The tensors in a structure of arrays, maps, sets and objects. */
+export function tensorsIn(container: unknown): Set<Tensor> {
+  const tensors = new Set<Tensor>();
+  // Iterating a set also visits what is added meanwhile, so this needs no recursion.
+  const seen = new Set([container]);
+  for (const item of seen) {
+    if (item instanceof Tensor) tensors.add(item);
+    else if (item instanceof Map || item instanceof Set) for (const inner of item.values()) seen.add(inner);
+    else if (typeof item === "object" && item !== null && !ArrayBuffer.isView(item)) {
+      for (const inner of Object.values(item)) if (typeof inner === "object") seen.add(inner);
+    }
+  }
+  return tensors;
+}
+
+/** `tidy` for the library's own use: it does not count as the end of a step. */
+export function scoped<Result>(body: () => Result): Result {
+  const outer = ambient.scope;
+  const scope: Tensor[] = [];
+  let result: Result | undefined;
+  ambient.scope = scope;
+  try {
+    result = body();
+    return result;
+  } finally {
+    ambient.scope = outer;
+    const survivors = result instanceof Tensor ? undefined : tensorsIn(result);
+    for (const tensor of scope) {
+      if (tensor.owner !== Owner.scope || tensor.isDisposed) continue;
+      if (tensor !== result && !survivors?.has(tensor)) tensor.dispose();
+      else if (outer === undefined) tensor.leaveToUser();
+      else outer.push(tensor);
+    }
+  }
+}
+
+/**
+ * Runs `body`, then disposes every tensor that it made, except variables, those that it returns and those that it
+ * passes to `keep`.
+ *
+ * @example
+ * const y = tf.tidy(() => x.square().add(1));
+ */
+export function tidy<Result>(body: () => Result): Result;
+export function tidy<Result>(name: string, body: () => Result): Result;
+export function tidy<Result>(first: string | (() => Result), second?: () => Result): Result {
+  const body = typeof first === "string" ? (second as () => Result) : first;
+  const result = scoped(() => callSynchronously("tidy", body));
+  if (ambient.scope === undefined) flushAll(STEP_LENGTH);
+  return result;
+}
+
+/** Saves a tensor from the `tidy` that it was made in, and from all around that. */
+export function keep<Kept extends Tensor>(tensor: Kept): Kept {
+  if (tensor.owner === Owner.scope && !tensor.isDisposed) tensor.leaveToUser();
+  return tensor;
+}
+
+/** Disposes every tensor in a structure of arrays, maps, sets and objects. */
+export function dispose(container: unknown): void {
+  for (const tensor of tensorsIn(container)) tensor.dispose();
+}
+
+/** Says that a training step is complete, so that its ops start now and the next step's make the same window. */
+export function endStep(): void {
+  flushAll();
+}
+
+export interface MemoryInfo {
+  /** Tensors and variables that have not been disposed. */
+  numTensors: number;
+  /** The bytes of their elements, with shared ones counted once. */
+  numBytes: number;
+  /** What the current device holds for them. Queued and fused-away tensors take nothing. */
+  numBytesOnDevice: number;
+  /** The same, plus the device's pool of free buffers. */
+  numBytesReserved: number;
+}
+
+export function memory(): MemoryInfo {
+  const { bytesInUse, bytesReserved } = currentDevice().engine.backend.statistics;
+  return { numTensors: totals.handles, numBytes: totals.bytes, numBytesOnDevice: bytesInUse, numBytesReserved: bytesReserved };
+}

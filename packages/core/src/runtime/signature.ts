@@ -1,0 +1,220 @@
+// All that follows from an op, its attrs and its inputs' types, worked out once.
+import { type Operation, type StaticType, usedInputs } from "../compiler/index.ts";
+import type { LazyTensor } from "../ir/index.ts";
+import {
+  type Attrs,
+  byName,
+  completeAttrs,
+  flatArguments,
+  flatDTypes,
+  fromResults,
+  type OpDefinition,
+  toResults,
+  type ValueCheck,
+} from "../table/index.ts";
+import { type DType, ensure, isInteger, type PartialShape, type Shape, UNKNOWN } from "../tensor/index.ts";
+import type { Engine } from "./engine.ts";
+import { FLAG_TYPE, lowerCheck } from "./faults.ts";
+import { type TensorType, tensorType } from "./tensor-type.ts";
+import { Trie, type TrieNode } from "./trie.ts";
+
+/** Integer tensors up to this size, such as shapes and counters, are computed on the host when they start there. */
+const SMALL_INTEGER_SIZE = 64;
+/** Slice offsets and their like travel in the launch parameters up to this size; other inputs only as scalars. */
+const IMMEDIATE_OFFSET_COUNT = 8;
+
+export type Role = "data" | "constant" | "sizing";
+
+/** An op with its attrs and the dtypes of its inputs: what is known before any shape is. */
+export class Prototype {
+  readonly definition: OpDefinition;
+  readonly attrs: Attrs;
+  readonly roles: readonly Role[];
+  readonly outputDTypes: readonly DType[];
+  /** Whether some input's values are needed on the host. */
+  readonly readsValues: boolean;
+  /** The positions of the resource inputs that it assigns. */
+  readonly updated: readonly number[];
+
+  constructor(definition: OpDefinition, dtypes: readonly DType[], given: Attrs) {
+    const { constants, sizedBy, updates = [] } = definition.entry;
+    this.definition = definition;
+    this.attrs = completeAttrs(definition, dtypes, given);
+    const names = flatArguments(definition.inputs, this.attrs).map(({ name }) => name);
+    this.roles = names.map((name) => (constants?.includes(name) ? "constant" : sizedBy?.includes(name) ? "sizing" : "data"));
+    this.readsValues = this.roles.some((role) => role !== "data");
+    this.outputDTypes = flatDTypes(definition.outputs, this.attrs);
+    this.updated = updates.map((name) => names.indexOf(name));
+  }
+
+  name<Item>(inputs: readonly Item[]): Record<string, Item | Item[]> {
+    return byName(this.definition.inputs, this.attrs, inputs);
+  }
+}
+
+/** For each input that is not plain data, its values if they are known. */
+export type KnownValues = readonly (readonly number[] | undefined)[];
+
+/** A test of some of an op's inputs, whose output is a fault flag. */
+export interface Check extends Operation {
+  /** Positions among the op's data inputs. */
+  readonly reads: readonly number[];
+  readonly message: string;
+}
+
+function staticType({ dtype, shape, size }: TensorType, maxImmediateSize = 1): StaticType {
+  return { dtype, shape: shape as Shape, size, maxImmediateSize: dtype === "string" ? 0 : maxImmediateSize };
+}
+
+function isSmallInteger({ dtype, size }: StaticType): boolean {
+  return (isInteger(dtype) || dtype === "bool") && size <= SMALL_INTEGER_SIZE;
+}
+
+/** One call's types. When all its shapes are known, it is also the operation that a window queues. */
+export class Signature implements Operation {
+  readonly prototype: Prototype;
+  /** The op's outputs, or the new values of the variables that it updates. */
+  readonly outputTypes: readonly TensorType[];
+  /** The inputs that are not constants. */
+  readonly inputs: readonly StaticType[];
+  readonly outputs: readonly StaticType[];
+  readonly isSmallInteger: boolean;
+  readonly hasStrings: boolean;
+  readonly isEmpty: boolean;
+  readonly #constants: KnownValues;
+  #checks: readonly Check[] | undefined;
+  #fittingEngine: Engine | undefined;
+
+  constructor(prototype: Prototype, inputTypes: readonly TensorType[], values: KnownValues, outputTypes: readonly TensorType[]) {
+    const { roles } = prototype;
+    this.prototype = prototype;
+    this.outputTypes = outputTypes;
+    this.#constants = roles.map((role, position) => (role === "constant" ? values[position] : undefined));
+    this.inputs = inputTypes
+      .map((type, position) => staticType(type, roles[position] === "sizing" ? IMMEDIATE_OFFSET_COUNT : 1))
+      .filter((_, position) => roles[position] !== "constant");
+    this.outputs = outputTypes.map((type) => staticType(type));
+    const all = [...this.inputs, ...this.outputs];
+    this.isSmallInteger = all.every(isSmallInteger);
+    this.hasStrings = all.some(({ dtype }) => dtype === "string");
+    this.isEmpty = outputTypes.every(({ size }) => size === 0);
+  }
+
+  get name(): string {
+    return this.prototype.definition.name;
+  }
+
+  /** Whether `engine` can hold every input and output. */
+  fits(engine: Engine): boolean {
+    if (engine === this.#fittingEngine) return true;
+    const fits = [...this.inputs, ...this.outputs].every(({ dtype, size }) => engine.canHold(dtype, size));
+    if (fits) this.#fittingEngine = engine;
+    return fits;
+  }
+
+  #apply(hook: "lower" | "check", data: readonly LazyTensor[]): unknown {
+    const { prototype } = this;
+    const { definition, attrs } = prototype;
+    let next = 0;
+    const inputs = this.#constants.map((values) => values ?? data[next++]);
+    const shapes = this.outputs.map(({ shape }) => shape);
+    return definition.entry[hook]?.(prototype.name(inputs), attrs, toResults(definition, shapes));
+  }
+
+  lower(inputs: readonly LazyTensor[]): LazyTensor[] {
+    return fromResults(this.prototype.definition, this.#apply("lower", inputs));
+  }
+
+  get checks(): readonly Check[] {
+    this.#checks ??= this.prototype.definition.entry.check === undefined ? [] : this.#makeChecks();
+    return this.#checks;
+  }
+
+  #makeChecks(): Check[] {
+    const checksOf = (inputs: readonly LazyTensor[]) => [this.#apply("check", inputs) ?? []].flat() as ValueCheck[];
+    let found: ValueCheck[] = [];
+    const { used, placeholders } = usedInputs(this.inputs, (inputs) => {
+      found = checksOf(inputs);
+      return found.map(lowerCheck);
+    });
+    const checks = used.map((reads, number) => ({
+      name: `${this.name} check`,
+      message: `${this.name}: ${found[number].message}`,
+      reads,
+      inputs: reads.map((position) => this.inputs[position]),
+      outputs: [FLAG_TYPE],
+      lower: (given: readonly LazyTensor[]) => {
+        const inputs = placeholders.map((placeholder, position) => given[reads.indexOf(position)] ?? placeholder);
+        return [lowerCheck(checksOf(inputs)[number])];
+      },
+    }));
+    return checks.filter((_, number) => !found[number].extents.includes(0));
+  }
+}
+
+const prototypes = new Trie<Prototype>(50_000);
+const signatures = new Trie<Signature>(100_000);
+const LIST = Symbol("list");
+const NEGATIVE_ZERO = Symbol("-0");
+
+function stepByAttr(start: TrieNode<Prototype>, value: unknown): TrieNode<Prototype> {
+  if (!Array.isArray(value)) return start.step(Object.is(value, -0) ? NEGATIVE_ZERO : value);
+  let node = start.step(LIST).step(value.length);
+  for (const item of value) node = stepByAttr(node, item);
+  return node;
+}
+
+export function prototypeOf(definition: OpDefinition, inputs: readonly { type: TensorType }[], attrs: Attrs): Prototype {
+  let node = prototypes.root.step(definition).step(inputs.length);
+  for (const input of inputs) node = node.step(input.type.dtype);
+  for (const name in attrs) {
+    // A tensor attr may be large, and is new each time: the cache would only pin it.
+    if (definition.attrs[name]?.kind === "tensor") return new Prototype(definition, dtypesOf(inputs), attrs);
+    node = stepByAttr(node.step(name), attrs[name]);
+  }
+  node.item ??= new Prototype(definition, dtypesOf(inputs), attrs);
+  return node.item;
+}
+
+function dtypesOf(inputs: readonly { type: TensorType }[]): DType[] {
+  return inputs.map(({ type }) => type.dtype);
+}
+
+function inferTypes(prototype: Prototype, inputTypes: readonly TensorType[], values: KnownValues): TensorType[] {
+  const { definition, attrs, outputDTypes, updated } = prototype;
+  const infos = inputTypes.map(({ dtype, shape }, position) => ({ dtype, shape, values: values[position] }));
+  const shapes = fromResults<PartialShape>(definition, definition.entry.shape(prototype.name(infos), attrs));
+  const types = outputDTypes.map((dtype, position) => tensorType(dtype, shapes[position]));
+  const isAllKnown = infos.every(
+    (info, position) => inputTypes[position].size !== UNKNOWN && (prototype.roles[position] === "data" || info.values),
+  );
+  const needsShapes = isAllKnown && (definition.entry.lower !== undefined || definition.entry.isAlias);
+  ensure(!needsShapes || types.every(({ size }) => size !== UNKNOWN), () => "an output would have a negative dimension");
+  return [...types, ...updated.map((position) => inputTypes[position])];
+}
+
+export function signatureOf(prototype: Prototype, inputs: readonly { type: TensorType }[], values: KnownValues): Signature {
+  if (inputs.length === 0) return new Signature(prototype, [], values, inferTypes(prototype, [], values));
+  let node = signatures.root.step(prototype);
+  for (const input of inputs) node = node.step(input.type);
+  let outputTypes: TensorType[] | undefined;
+  if (prototype.readsValues) {
+    for (const [position, role] of prototype.roles.entries()) {
+      const known = values[position];
+      if (role === "constant") node = known === undefined ? node.step(null) : node.stepThrough(known);
+    }
+    if (prototype.roles.includes("sizing")) {
+      outputTypes = inferTypes(prototype, typesOf(inputs), values);
+      node = node.stepThrough(outputTypes);
+    }
+  }
+  if (node.item === undefined) {
+    const inputTypes = typesOf(inputs);
+    node.item = new Signature(prototype, inputTypes, values, outputTypes ?? inferTypes(prototype, inputTypes, values));
+  }
+  return node.item;
+}
+
+function typesOf(inputs: readonly { type: TensorType }[]): TensorType[] {
+  return inputs.map(({ type }) => type);
+}

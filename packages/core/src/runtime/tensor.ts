@@ -1,0 +1,263 @@
+import { findOp } from "../table/index.ts";
+import {
+  byteStringToBytes,
+  type DType,
+  decodeNumbers,
+  ensure,
+  formatShape,
+  type HostTensor,
+  invalidArgument,
+  type PartialShape,
+  StatusError,
+  UNKNOWN,
+} from "../tensor/index.ts";
+import { ambient } from "./ambient.ts";
+import { type Device, LOCAL_TASK } from "./device.ts";
+import { type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
+import { formatElements } from "./format.ts";
+import { actual, isAvailable, isSuspended, makeAvailable, readNow } from "./reading.ts";
+import type { TensorType } from "./tensor-type.ts";
+import { suspendedValues } from "./suspension.ts";
+import { place, totals, Value } from "./value.ts";
+
+function unusable(error: StatusError): Value {
+  const value = new Value("bool", UNKNOWN);
+  value.fail(error);
+  return value;
+}
+
+const DISPOSED = unusable(invalidArgument("The tensor is disposed; `tf.keep` it, or return it from `tidy`"));
+/** What a tape keeps of a tensor that no gradient should read. */
+export const SHAPE_ONLY = unusable(new StatusError("INTERNAL", "A gradient read a tensor that its op does not save"));
+
+/** The safety net for tensors that nobody disposes. */
+const abandoned = new FinalizationRegistry<Value>((value) => {
+  totals.handles--;
+  value.dropHandle();
+});
+
+/** Who will dispose a handle. */
+export const Owner = {
+  /** The library: it is not counted, and not watched for collection. */
+  internal: 0,
+  scope: 1,
+  user: 2,
+} as const;
+export type Owner = (typeof Owner)[keyof typeof Owner];
+
+let lastId = 0;
+
+/** A handle to immutable values on a device. */
+export class Tensor {
+  /** Tapes follow this. */
+  readonly id: number;
+  /** @internal */
+  value: Value;
+  /** @internal */
+  type: TensorType;
+  /** @internal */
+  readonly placement: Device;
+  /** @internal */
+  owner: Owner;
+
+  /** @internal */
+  constructor(type: TensorType, value: Value, placement: Device, owner: Owner = Owner.scope, id: number = ++lastId) {
+    this.id = id;
+    this.value = value;
+    this.type = type;
+    this.placement = placement;
+    this.owner = owner;
+    value.addHandle();
+    if (owner === Owner.internal) return;
+    totals.handles++;
+    if (owner === Owner.scope && ambient.scope !== undefined) ambient.scope.push(this);
+    else this.leaveToUser();
+  }
+
+  /** @internal */
+  leaveToUser(): void {
+    this.owner = Owner.user;
+    abandoned.register(this, this.value, this);
+  }
+
+  /** @internal Another handle to the same tensor, which tapes take for this one unless `isDistinct`. */
+  share(owner: Owner = Owner.scope, isDistinct = false): Tensor {
+    if (this.isDisposed) throw DISPOSED.error;
+    const { type, value } = this.value.forward ?? this;
+    return new Tensor(type, value, this.placement, owner, isDistinct ? undefined : this.id);
+  }
+
+  get dtype(): DType {
+    return this.type.dtype;
+  }
+
+  /** What is known of the shape so far: -1 for a pending dimension, and `null` for a pending rank. */
+  get partialShape(): PartialShape {
+    if (this.value.forward !== undefined) this.type = this.value.forward.type;
+    return this.type.shape;
+  }
+
+  /** A shape that depends on values still on their way is known after `await t.ready()`, or any read. */
+  get shape(): number[] {
+    const shape = this.partialShape;
+    if (this.type.size !== UNKNOWN) return shape as number[];
+    actual(this.value);
+    throw new StatusError("FAILED_PRECONDITION", "The tensor's shape is still on its way; use `await t.ready()`");
+  }
+
+  get rank(): number {
+    return (this.partialShape ?? this.shape).length;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return this.shape && this.type.size;
+  }
+
+  /** The full name of the device where its op ran. */
+  get device(): string {
+    return this.placement.name;
+  }
+
+  /** The full name of the device that has its memory. A GPU's small tensors, such as shapes, may be on the CPU. */
+  get backingDevice(): string {
+    const { placement, value } = this.value.forward ?? this;
+    const isOnGpu = value.home !== undefined && value.home.backend.readSync === undefined;
+    const type = isOnGpu ? "GPU" : "CPU";
+    return placement.type === type || isSuspended(value) ? placement.name : `${LOCAL_TASK}/device:${type}:0`;
+  }
+
+  get isDisposed(): boolean {
+    return this.value === DISPOSED;
+  }
+
+  /** @internal The flat values, if they are on the host already. */
+  get knownValues(): number[] | undefined {
+    const { host, faults, dtype } = (this.value.forward ?? this).value;
+    return host === undefined || faults !== undefined ? undefined : Array.from(decodeNumbers({ dtype, data: host }));
+  }
+
+  /** Resolves when the shape is known, and rejects if the op that makes the tensor is known to have failed. */
+  async ready(): Promise<this> {
+    const { value } = this;
+    await value.arrival;
+    this.type = value.forward?.type ?? this.type;
+    if (value.error !== undefined) throw value.error;
+    return this;
+  }
+
+  /** @internal The elements as they are stored. Unless `wantsCopy`, the caller must not change them. */
+  async read(wantsCopy = false): Promise<HostTensor> {
+    if (this.value.isPlain && isAvailable(this.value)) return this.readSync(wantsCopy);
+    // The user may dispose this handle before the values arrive.
+    const handle = this.share(Owner.internal);
+    try {
+      await makeAvailable(handle.value);
+      return handle.readSync(wantsCopy);
+    } finally {
+      handle.dispose();
+    }
+  }
+
+  /** @internal */
+  readSync(wantsCopy = false): HostTensor {
+    ensure(this.dtype !== "resource", () => "A resource handle has no values; use ReadVariableOp");
+    const data = readNow(this.value, wantsCopy);
+    return { dtype: this.dtype, shape: this.shape, data };
+  }
+
+  /** The values, flat, in a new array. */
+  async data<Data extends TensorData = Float32Array>(): Promise<Data> {
+    return toTensorData(await this.read(true)) as Data;
+  }
+
+  /** The values as nested arrays; a scalar gives its one value. */
+  async array<Values extends NestedArray = NestedArray>(): Promise<Values> {
+    return toNestedArray(await this.read()) as Values;
+  }
+
+  /** The elements of a string tensor, as bytes. */
+  async bytes(): Promise<Uint8Array[]> {
+    ensure(this.dtype === "string", () => `bytes() is for string tensors, not ${this.dtype}; use data()`);
+    return ((await this.read()).data as string[]).map(byteStringToBytes);
+  }
+
+  /** `data()` for values that need no waiting: on the CPU, or once read. */
+  dataSync<Data extends TensorData = Float32Array>(): Data {
+    return toTensorData(this.readSync(true)) as Data;
+  }
+
+  /** `array()` for values that need no waiting: on the CPU, or once read. */
+  arraySync<Values extends NestedArray = NestedArray>(): Values {
+    return toNestedArray(this.readSync()) as Values;
+  }
+
+  /** A copy on another device, such as `"CPU"` or `"GPU:0"`. Gradients flow through it. */
+  to(name: string): Tensor {
+    const device = ambient.context.findDevice(name);
+    const source = this.share(Owner.internal);
+    try {
+      const copy = new Tensor(source.type, source.#valueOn(device), device);
+      const attrs = { T: this.dtype };
+      for (const recorder of ambient.recorders) recorder.record(findOp("Identity"), attrs, [source], [copy]);
+      return copy;
+    } finally {
+      source.dispose();
+    }
+  }
+
+  #valueOn(device: Device): Value {
+    const value = actual(this.value);
+    const { engine } = device;
+    const isThere = !isSuspended(value) && (value.home === engine || value.resource !== undefined);
+    if (isThere) return value;
+    if (isAvailable(value)) return place(value.dtype, value.size, value.readSync(), engine);
+    const held = this.share(Owner.internal);
+    const transfer = async () => {
+      const { data } = await held.read().finally(() => held.dispose());
+      return [new Tensor(held.type, place(held.dtype, held.size, data, engine), device, Owner.internal)];
+    };
+    return suspendedValues([this.dtype], transfer())[0];
+  }
+
+  /** The dtype, the shape and, where they need no waiting, the values. */
+  toString(): string {
+    let body: string;
+    try {
+      body = `\n${formatElements(this.readSync())}`;
+    } catch (error) {
+      if (!(error instanceof StatusError)) throw error;
+      body = ` (${error.message})`;
+    }
+    return `Tensor ${this.dtype} ${formatShape(this.partialShape)}${body}`;
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+
+  /** Logs the tensor: now if it can, and otherwise when its values arrive. */
+  print(): void {
+    const handle = this.share(Owner.internal);
+    const log = () => {
+      console.log(handle.toString());
+      handle.dispose();
+    };
+    if (isAvailable(handle.value)) log();
+    else handle.read().then(log, log);
+  }
+
+  /** Gives the memory back, once no other handle or queued op needs it. Disposing twice is harmless. */
+  dispose(): void {
+    const { value } = this;
+    if (value === DISPOSED) return;
+    this.value = DISPOSED;
+    if (this.owner === Owner.user) abandoned.unregister(this);
+    if (this.owner !== Owner.internal) totals.handles--;
+    value.dropHandle();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

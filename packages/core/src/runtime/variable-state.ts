@@ -1,0 +1,86 @@
+import { type DType, ensure, StatusError, toStatusError } from "../tensor/index.ts";
+import { stoppedAssignments } from "./executor.ts";
+import { unlessFaulty } from "./faults.ts";
+import { actual, isSuspended, makeAvailable } from "./reading.ts";
+import { suspendedValues } from "./suspension.ts";
+import { Owner, Tensor } from "./tensor.ts";
+import type { Resource } from "./value.ts";
+
+/** A variable's current version. Values are immutable, so an assignment only changes which one this holds. */
+export class VariableState implements Resource {
+  readonly name: string;
+  /** Whether it goes with its handle. A named variable belongs to its context instead. */
+  readonly #isAnonymous: boolean;
+  #current: Tensor | undefined;
+
+  constructor(name: string, isAnonymous: boolean) {
+    this.name = name;
+    this.#isAnonymous = isAnonymous;
+  }
+
+  static of(handle: Tensor): VariableState {
+    const { resource } = actual(handle.value);
+    ensure(resource instanceof VariableState, () => "the resource is not a variable");
+    return resource;
+  }
+
+  get isInitialized(): boolean {
+    return this.#current !== undefined;
+  }
+
+  /** The state's own handle, which the caller must `share` to keep. */
+  current(dtype?: DType): Tensor {
+    const current = this.#current;
+    if (current === undefined) {
+      throw new StatusError("FAILED_PRECONDITION", `variable ${this.name} has no value: it is unassigned, or was destroyed`);
+    }
+    ensure(dtype === undefined || dtype === current.dtype, () => `variable ${this.name} holds ${current.dtype}, not ${dtype}`);
+    return current;
+  }
+
+  /** If the op that makes `next` turns out to have failed, the variable keeps its present value. */
+  assign(next: Tensor): void {
+    const previous = this.isInitialized ? this.current(next.dtype) : undefined;
+    const held = next.share(Owner.internal, true);
+    const isCertain = !isSuspended(held.value) && held.value.faults === undefined;
+    this.#current = previous === undefined || isCertain ? held : unlessFailed(held, previous.share(Owner.internal));
+    previous?.dispose();
+  }
+
+  destroy(): void {
+    this.#current?.dispose();
+    this.#current = undefined;
+  }
+
+  release(): void {
+    if (this.#isAnonymous) this.destroy();
+  }
+}
+
+/** `next` if it succeeds, and otherwise `previous`. Takes over both handles. */
+function unlessFailed(next: Tensor, previous: Tensor): Tensor {
+  const { value, type, placement } = next;
+  const isGateable = previous.value.isPlain && previous.value.faults === undefined && previous.type === type;
+  if (isSuspended(value) || !isGateable || value.size === 0) {
+    return new Tensor(type, suspendedValues([type.dtype], awaitOutcome(next, previous))[0], placement, Owner.internal);
+  }
+  stoppedAssignments.addFaults(value.faults);
+  const gated = new Tensor(type, unlessFaulty(value, previous.value), placement, Owner.internal);
+  next.dispose();
+  previous.dispose();
+  return gated;
+}
+
+async function awaitOutcome(next: Tensor, previous: Tensor): Promise<Tensor[]> {
+  try {
+    await next.ready();
+    if (actual(next.value).faults !== undefined) await makeAvailable(next.value);
+    return [next.share(Owner.internal)];
+  } catch (error) {
+    stoppedAssignments.error ??= toStatusError(error);
+    return [(await previous.ready()).share(Owner.internal)];
+  } finally {
+    next.dispose();
+    previous.dispose();
+  }
+}

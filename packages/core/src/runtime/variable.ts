@@ -1,0 +1,141 @@
+import { findOp } from "../table/index.ts";
+import { areCompatible, type DType, ensure, formatShape, type HostTensor } from "../tensor/index.ts";
+import { ambient, currentDevice, withoutRecording } from "./ambient.ts";
+import { tensor } from "./creation.ts";
+import { stoppedAssignments } from "./executor.ts";
+import { invoke, invokeAll, type Operand } from "./invoke.ts";
+import { scoped } from "./scopes.ts";
+import { Owner, Tensor } from "./tensor.ts";
+import { tensorType } from "./tensor-type.ts";
+import { Value } from "./value.ts";
+import { VariableState } from "./variable-state.ts";
+
+/** A handle of dtype `resource` to `state`. */
+export function resourceHandle(state: VariableState, owner: Owner = Owner.scope): Tensor {
+  const value = new Value("resource", 1);
+  value.resource = state;
+  value.isPlain = false;
+  return new Tensor(tensorType("resource", []), value, currentDevice(), owner);
+}
+
+let variableCount = 0;
+
+/** The variable that each resource handle belongs to. Both are held weakly, so that neither keeps the other. */
+const variables = new WeakMap<VariableState, WeakRef<Variable>>();
+
+export function variableOf(handle: Tensor): Variable | undefined {
+  const { resource } = handle.value;
+  return resource instanceof VariableState ? variables.get(resource)?.deref() : undefined;
+}
+
+/** A tensor that can be assigned. An op that is given it sees the value that it has at the call. `tidy` spares it. */
+export class Variable extends Tensor {
+  name: string;
+  /** Whether tapes watch it when it is used, and optimisers update it. */
+  trainable: boolean;
+  /** The resource, for raw ops. Tapes take it for the variable itself. */
+  readonly handle: Tensor;
+  readonly #state: VariableState;
+
+  constructor(initial: Tensor, trainable = true, name = `variable_${variableCount++}`) {
+    const state = new VariableState(name, true);
+    state.assign(initial);
+    const handle = resourceHandle(state, Owner.internal);
+    super(tensorType(initial.dtype, initial.partialShape), handle.value, initial.placement, Owner.user, handle.id);
+    // The variable's own count covers its handle's, so that collecting the variable frees the state.
+    handle.value.dropHandle();
+    this.name = name;
+    this.trainable = trainable;
+    this.handle = handle;
+    this.#state = state;
+    variables.set(state, new WeakRef(this));
+  }
+
+  /** @internal A snapshot, which tapes see as a read. */
+  override share(owner: Owner = Owner.scope): Tensor {
+    if (this.isDisposed) return super.share();
+    const snapshot = this.#state.current().share(owner, true);
+    for (const recorder of ambient.recorders) {
+      recorder.record(findOp("ReadVariableOp"), { dtype: this.dtype }, [this.handle], [snapshot]);
+    }
+    return snapshot;
+  }
+
+  override get partialShape(): Tensor["partialShape"] {
+    if (this.isDisposed || !this.#state.isInitialized) return this.type.shape;
+    const current = this.#state.current();
+    const shape = current.partialShape;
+    this.type = current.type;
+    return shape;
+  }
+
+  override get backingDevice(): string {
+    return this.#state.current().backingDevice;
+  }
+
+  override async ready(): Promise<this> {
+    await (this.isDisposed ? super.ready() : this.#state.current().ready());
+    return this;
+  }
+
+  /** @internal */
+  override async read(wantsCopy = false): Promise<HostTensor> {
+    using snapshot = withoutRecording(() => this.share(Owner.internal));
+    const result = await snapshot.read(wantsCopy);
+    const error = stoppedAssignments.isEmpty ? undefined : await stoppedAssignments.settle();
+    if (error === undefined) return result;
+    stoppedAssignments.clear();
+    throw error;
+  }
+
+  /** @internal */
+  override readSync(wantsCopy = false): HostTensor {
+    return this.isDisposed ? super.readSync() : this.#state.current().readSync(wantsCopy);
+  }
+
+  #update(op: string, given: Operand): this {
+    scoped(() => {
+      const value = given instanceof Tensor ? given : tensor(given, undefined, this.dtype);
+      ensure(areCompatible(value.partialShape, this.partialShape), () => {
+        return `Variable ${this.name} has shape ${formatShape(this.partialShape)}, not ${formatShape(value.partialShape)}`;
+      });
+      invokeAll(op, { resource: this, value });
+    });
+    return this;
+  }
+
+  /** Gives it a new value of the same dtype and shape. Tensors computed from the old value do not change. */
+  assign(value: Operand): this {
+    return this.#update("AssignVariableOp", value);
+  }
+
+  assignAdd(value: Operand): this {
+    return this.#update("AssignAddVariableOp", value);
+  }
+
+  assignSub(value: Operand): this {
+    return this.#update("AssignSubVariableOp", value);
+  }
+
+  override dispose(): void {
+    if (this.isDisposed) return;
+    // Hands the handle its count back, so that it is disposed like any other.
+    this.handle.value.addHandle();
+    this.handle.dispose();
+    super.dispose();
+  }
+}
+
+/**
+ * A variable that starts as `initial`.
+ *
+ * @example
+ * const weights = tf.variable(tf.randomNormal([784, 10]));
+ */
+export function variable(initial: Operand, trainable = true, name?: string, dtype?: DType): Variable {
+  return scoped(() => {
+    const given = initial instanceof Tensor ? initial : tensor(initial, undefined, dtype);
+    const value = dtype === undefined || dtype === given.dtype ? given : invoke("Cast", { x: given, DstT: dtype });
+    return new Variable(value, trainable, name);
+  });
+}

@@ -1,0 +1,267 @@
+// The ops that one engine has yet to run, and the cache of plans for the windows that it has seen.
+import {
+  Demand,
+  type Instruction,
+  type Operation,
+  type Plan,
+  PlanSite,
+  type Slot,
+} from "../compiler/index.ts";
+import { type HostData, toStatusError } from "../tensor/index.ts";
+import type { Engine } from "./engine.ts";
+import { Value } from "./value.ts";
+
+/** Past a soft limit, a window is cut where its first op comes round again, so that a loop's windows recur. */
+const SOFT_LENGTH_LIMIT = 2048;
+const SOFT_INPUT_BYTES_LIMIT = 256 << 20;
+const LENGTH_LIMIT = 8192;
+/** Steps and planned ops that are remembered before the cache starts afresh. */
+const CACHE_CAPACITY = 200_000;
+
+/** In `Step.sources`, an input that is new to the window. Any other entry is a slot. */
+const NEW_BUFFER = -1;
+const NEW_IMMEDIATE = -2;
+
+/** A node of the plan cache: one op, after the ops on the path to it. */
+export class Step {
+  readonly parent: Step | undefined;
+  readonly operation: Operation | undefined;
+  readonly sources: readonly number[];
+  /** Its output was once fused away and then needed after all. */
+  isAlwaysStored = false;
+  site: PlanSite | undefined = undefined;
+  #latest: Step | undefined = undefined;
+  #children: Map<Operation | undefined, Step[]> | undefined = undefined;
+
+  constructor(parent?: Step, operation?: Operation, sources: readonly number[] = []) {
+    this.parent = parent;
+    this.operation = operation;
+    this.sources = sources;
+  }
+
+  #reads(sources: readonly number[]): boolean {
+    for (let position = 0; position < this.sources.length; position++) {
+      if (this.sources[position] !== sources[position]) return false;
+    }
+    return true;
+  }
+
+  find(operation: Operation, sources: readonly number[]): Step | undefined {
+    const latest = this.#latest;
+    if (latest?.operation === operation && latest.#reads(sources)) return latest;
+    const child = this.#children?.get(operation)?.find((candidate) => candidate.#reads(sources));
+    if (child !== undefined) this.#latest = child;
+    return child;
+  }
+
+  add(operation: Operation, sources: readonly number[]): Step {
+    const child = new Step(this, operation, sources.slice(0, operation.inputs.length));
+    if (this.#latest !== undefined) {
+      this.#children ??= new Map([[this.#latest.operation, [this.#latest]]]);
+      this.#children.set(operation, [...(this.#children.get(operation) ?? []), child]);
+    }
+    this.#latest = child;
+    return child;
+  }
+}
+
+/** Whether an input travels in the launch parameters, and needs no buffer. */
+function isImmediate(value: Value, operation: Operation, position: number): boolean {
+  if (value.size === 0) return true;
+  const isSmall = value.size <= operation.inputs[position].maxImmediateSize;
+  return isSmall && value.home === undefined && value.host !== undefined;
+}
+
+export class Window {
+  length = 0;
+  readonly #engine: Engine;
+  #root = new Step();
+  #step = this.#root;
+  #cacheLoad = 0;
+  #epoch = 1;
+  /** Inputs and outputs in order of appearance, and for each output the step that makes it. */
+  #values: Value[] = [];
+  #makers: (Step | undefined)[] = [];
+  #firstOperation: Operation | undefined;
+  #inputBytes = 0;
+  #isFlushScheduled = false;
+  readonly #sources: number[] = [];
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /** Queues `operation`, and gives its outputs. Each input must be on this engine, or readable. */
+  enqueue(operation: Operation, inputs: readonly Value[], outputs?: Value[]): Value[] {
+    const isLong = this.length >= SOFT_LENGTH_LIMIT || this.#inputBytes >= SOFT_INPUT_BYTES_LIMIT;
+    if (isLong && (operation === this.#firstOperation || this.length >= LENGTH_LIMIT)) this.flush();
+    return this.#append(operation, inputs, outputs);
+  }
+
+  /** Queues one op and runs it. */
+  runNow(operation: Operation, inputs: readonly Value[]): Value[] {
+    const outputs = this.#append(operation, inputs);
+    for (const output of outputs) output.holds++;
+    this.flush();
+    for (const output of outputs) output.holds--;
+    return outputs;
+  }
+
+  /** Queues the recipe of a value that was fused away. */
+  recall(value: Value, isWanted = true): void {
+    const { recipe } = value;
+    if (recipe === undefined) return;
+    if (isWanted) recipe.step.isAlwaysStored = true;
+    for (const input of recipe.inputs) this.recall(input, false);
+    this.#append(recipe.operation, recipe.inputs, [value]);
+    if (isWanted) this.#step.isAlwaysStored = true;
+    value.dropRecipe();
+  }
+
+  #has(value: Value): boolean {
+    return value.window === this && value.epoch === this.#epoch;
+  }
+
+  #append(operation: Operation, inputs: readonly Value[], existing?: Value[]): Value[] {
+    const engine = this.#engine;
+    // Everything that can throw or queue comes first, so that a step is added whole or not at all.
+    for (let position = 0; position < inputs.length; position++) {
+      const input = inputs[position];
+      if (this.#has(input) || isImmediate(input, operation, position)) continue;
+      if (input.recipe !== undefined && input.home?.window === this) this.recall(input);
+      else input.moveTo(engine);
+    }
+    const sources = this.#sources;
+    for (let position = 0; position < inputs.length; position++) {
+      const input = inputs[position];
+      // An immediate gets a slot at each use, so that two scalars which happen to be one object change no plan.
+      if (isImmediate(input, operation, position)) {
+        sources[position] = NEW_IMMEDIATE;
+        this.#values.push(input.hold());
+        this.#makers.push(undefined);
+      } else if (this.#has(input)) {
+        sources[position] = input.slot;
+      } else {
+        sources[position] = NEW_BUFFER;
+        this.#inputBytes += input.bytes;
+        this.#giveSlot(input.hold(), undefined);
+      }
+    }
+    let step = this.#step.find(operation, sources);
+    if (step === undefined) {
+      step = this.#step.add(operation, sources);
+      this.#cacheLoad++;
+    }
+    this.#step = step;
+    const outputs = existing ?? new Array<Value>(operation.outputs.length);
+    for (let position = 0; position < outputs.length; position++) {
+      const { dtype, size } = operation.outputs[position];
+      const output = existing === undefined ? new Value(dtype, size) : existing[position];
+      if (!engine.isHost) output.home = engine;
+      output.isQueued = true;
+      this.#giveSlot(output, step);
+      outputs[position] = output;
+    }
+    if (this.length++ === 0) this.#open(operation);
+    return outputs;
+  }
+
+  #giveSlot(value: Value, maker: Step | undefined): void {
+    value.window = this;
+    value.epoch = this.#epoch;
+    value.slot = this.#values.length;
+    this.#values.push(value);
+    this.#makers.push(maker);
+  }
+
+  #open(operation: Operation): void {
+    this.#firstOperation = operation;
+    if (this.#isFlushScheduled) return;
+    this.#isFlushScheduled = true;
+    queueMicrotask(() => {
+      this.#isFlushScheduled = false;
+      this.flush();
+    });
+  }
+
+  /** Runs the queued ops. It never throws: a failure poisons their outputs. `wanted` is certain to be stored. */
+  flush(wanted?: Value): void {
+    if (this.length === 0) return;
+    const [values, makers, step] = [this.#values, this.#makers, this.#step];
+    const demands = new Uint8Array(values.length);
+    let hasWork = false;
+    for (let slot = 0; slot < values.length; slot++) {
+      const value = values[slot];
+      const maker = makers[slot];
+      if (maker === undefined) {
+        demands[slot] = value.handles > 0 ? Demand.live : value.isDonatable ? Demand.none : Demand.held;
+      } else {
+        value.isQueued = false;
+        if (!value.isNeeded) continue;
+        hasWork = true;
+        demands[slot] = value === wanted || value.holds > 0 || maker.isAlwaysStored ? Demand.held : Demand.live;
+      }
+    }
+    this.#reset();
+    try {
+      if (hasWork) this.#run(step, values, makers, demands);
+    } catch (error) {
+      const failure = toStatusError(error);
+      for (const [slot, value] of values.entries()) if (makers[slot] !== undefined) value.fail(failure);
+    }
+    for (let slot = 0; slot < values.length; slot++) if (makers[slot] === undefined) values[slot].release();
+  }
+
+  #reset(): void {
+    if (this.#cacheLoad > CACHE_CAPACITY) {
+      this.#root = new Step();
+      this.#cacheLoad = 0;
+    }
+    this.#step = this.#root;
+    this.#values = [];
+    this.#makers = [];
+    this.length = 0;
+    this.#inputBytes = 0;
+    this.#epoch++;
+  }
+
+  #run(last: Step, values: readonly Value[], makers: readonly (Step | undefined)[], demands: Uint8Array): void {
+    const engine = this.#engine;
+    last.site ??= new PlanSite(engine.compiler, describe(last));
+    const compiledBefore = engine.compiler.plansCompiled;
+    const plan = last.site.planFor(demands);
+    if (engine.compiler.plansCompiled > compiledBefore) this.#cacheLoad += values.length;
+    const inputs = plan.inputSlots.map((slot) => values[slot].bufferOn(engine));
+    const immediates = plan.immediateSlots.map((slot) => values[slot].host as HostData);
+    for (const slot of plan.donatedSlots) values[slot].surrender();
+    const outputs = plan.run(inputs, immediates);
+    for (let position = 0; position < outputs.length; position++) {
+      values[plan.outputSlots[position]].adopt(engine, outputs[position]);
+    }
+    keepRecipes(plan, values, makers);
+  }
+}
+
+function keepRecipes(plan: Plan, values: readonly Value[], makers: readonly (Step | undefined)[]): void {
+  for (const { operation, inputs, outputs } of plan.recipes) {
+    const [slot] = outputs;
+    values[slot].recipe = { operation, inputs: inputs.map((input) => values[input].hold()), step: makers[slot] as Step };
+  }
+}
+
+/** The ops on the path to `last`, with their slots spelled out. */
+function describe(last: Step): { slots: Slot[]; instructions: Instruction[] } {
+  const steps: Step[] = [];
+  for (let step = last; step.parent !== undefined; step = step.parent) steps.push(step);
+  const slots: Slot[] = [];
+  const instructions = steps.reverse().map((step) => {
+    const operation = step.operation as Operation;
+    const inputs = step.sources.map((source, position) => {
+      if (source >= 0) return source;
+      return slots.push({ ...operation.inputs[position], role: source === NEW_BUFFER ? "input" : "immediate" }) - 1;
+    });
+    const outputs = operation.outputs.map((type) => slots.push({ ...type, role: "output" }) - 1);
+    return { operation, inputs, outputs };
+  });
+  return { slots, instructions };
+}

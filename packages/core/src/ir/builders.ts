@@ -61,7 +61,7 @@ function fold(operator: Operator, operands: readonly Expression[], type: ScalarT
   const [a, b, c] = operands;
   if (operator === "select") {
     if (a.kind === "constant") return a === TRUE ? b : c;
-    if (b.kind === "load" && b.operands[0] === a && c === zeroOf(type)) return b;
+    if (b.kind === "load" && c === zeroOf(type) && implies(b.operands[0], a)) return b;
     return b === c ? b : undefined;
   }
   if (operator === "convert" || operator === "bitcast") {
@@ -73,6 +73,11 @@ function fold(operator: Operator, operands: readonly Expression[], type: ScalarT
   }
   if (a.type === "bool") return foldLogic(operator, a, b);
   return a.type === "int32" ? foldIndex(operator, a, b) : undefined;
+}
+
+function implies(premise: Expression, conclusion: Expression): boolean {
+  const known = conjunctsOf(premise);
+  return conjunctsOf(conclusion).every((condition) => known.includes(condition));
 }
 
 function foldLogic(operator: Operator, a: Expression, b: Expression): Expression | undefined {

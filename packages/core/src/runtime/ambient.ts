@@ -7,7 +7,7 @@ import type { Tensor } from "./tensor.ts";
 
 /** Something that sees each op after it has been queued, as a tape does. */
 export interface Recorder {
-  record(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]): void;
+  onOp(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]): void;
 }
 
 export interface Ambient {

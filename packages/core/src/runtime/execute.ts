@@ -52,7 +52,7 @@ function blame({ name }: OpDefinition, thrown: unknown): StatusError {
 }
 
 function record(prototype: Prototype, inputs: readonly Tensor[], outputs: Tensor[]): Tensor[] {
-  for (const recorder of ambient.recorders) recorder.record(prototype.definition, prototype.attrs, inputs, outputs);
+  for (const recorder of ambient.recorders) recorder.onOp(prototype.definition, prototype.attrs, inputs, outputs);
   return outputs;
 }
 
@@ -102,7 +102,7 @@ function valuesOf({ roles }: Prototype, inputs: readonly Tensor[]): KnownValues 
     if (roles[position] === "data" || !isAvailable(value)) return undefined;
     // Keeping the host copy makes the next call with this input cheap.
     value.host ??= value.readSync();
-    return Array.from(decodeNumbers({ dtype: value.dtype, data: value.host }));
+    return { values: Array.from(decodeNumbers({ dtype: value.dtype, data: value.host })), data: value.host };
   });
 }
 
@@ -158,7 +158,7 @@ function runLowered(signature: Signature, inputs: readonly Tensor[]): Tensor[] {
 
 function runComposite(prototype: Prototype, inputs: readonly Tensor[], values: KnownValues): Tensor[] {
   const { definition, attrs, roles } = prototype;
-  const named = prototype.name(inputs.map((input, position) => (roles[position] === "constant" ? values[position] : input)));
+  const named = prototype.name(inputs.map((input, position) => (roles[position] === "constant" ? values[position]?.values : input)));
   return scoped(() =>
     withoutRecording(() => {
       const results = fromResults<Tensor>(definition, definition.entry.run?.(named, attrs));

@@ -12,7 +12,7 @@ import {
   toResults,
   type ValueCheck,
 } from "../table/index.ts";
-import { type DType, ensure, isInteger, type PartialShape, type Shape, UNKNOWN } from "../tensor/index.ts";
+import { type DType, ensure, type HostData, isInteger, type PartialShape, type Shape, UNKNOWN } from "../tensor/index.ts";
 import type { Engine } from "./engine.ts";
 import { FLAG_TYPE, lowerCheck } from "./faults.ts";
 import { type TensorType, tensorType } from "./tensor-type.ts";
@@ -53,7 +53,7 @@ export class Prototype {
 }
 
 /** For each input that is not plain data, its values if they are known. */
-export type KnownValues = readonly (readonly number[] | undefined)[];
+export type KnownValues = readonly ({ readonly values: readonly number[]; readonly data: HostData } | undefined)[];
 
 /** A test of some of an op's inputs, whose output is a fault flag. */
 export interface Check extends Operation {
@@ -81,7 +81,7 @@ export class Signature implements Operation {
   readonly isSmallInteger: boolean;
   readonly hasStrings: boolean;
   readonly isEmpty: boolean;
-  readonly #constants: KnownValues;
+  readonly #constants: readonly (readonly number[] | undefined)[];
   #checks: readonly Check[] | undefined;
   #fittingEngine: Engine | undefined;
 
@@ -89,7 +89,7 @@ export class Signature implements Operation {
     const { roles } = prototype;
     this.prototype = prototype;
     this.outputTypes = outputTypes;
-    this.#constants = roles.map((role, position) => (role === "constant" ? values[position] : undefined));
+    this.#constants = roles.map((role, position) => (role === "constant" ? values[position]?.values : undefined));
     this.inputs = inputTypes
       .map((type, position) => staticType(type, roles[position] === "sizing" ? IMMEDIATE_OFFSET_COUNT : 1))
       .filter((_, position) => roles[position] !== "constant");
@@ -182,7 +182,7 @@ function dtypesOf(inputs: readonly { type: TensorType }[]): DType[] {
 
 function inferTypes(prototype: Prototype, inputTypes: readonly TensorType[], values: KnownValues): TensorType[] {
   const { definition, attrs, outputDTypes, updated } = prototype;
-  const infos = inputTypes.map(({ dtype, shape }, position) => ({ dtype, shape, values: values[position] }));
+  const infos = inputTypes.map(({ dtype, shape }, position) => ({ dtype, shape, ...values[position] }));
   const shapes = fromResults<PartialShape>(definition, definition.entry.shape(prototype.name(infos), attrs));
   const types = outputDTypes.map((dtype, position) => tensorType(dtype, shapes[position]));
   const isAllKnown = infos.every(
@@ -201,7 +201,7 @@ export function signatureOf(prototype: Prototype, inputs: readonly { type: Tenso
   if (prototype.readsValues) {
     for (const [position, role] of prototype.roles.entries()) {
       const known = values[position];
-      if (role === "constant") node = known === undefined ? node.step(null) : node.stepThrough(known);
+      if (role === "constant") node = known === undefined ? node.step(null) : node.stepThrough(known.values);
     }
     if (prototype.roles.includes("sizing")) {
       outputTypes = inferTypes(prototype, typesOf(inputs), values);

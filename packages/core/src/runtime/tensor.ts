@@ -199,7 +199,7 @@ export class Tensor {
     try {
       const copy = new Tensor(source.type, source.#valueOn(device), device);
       const attrs = { T: this.dtype };
-      for (const recorder of ambient.recorders) recorder.record(findOp("Identity"), attrs, [source], [copy]);
+      for (const recorder of ambient.recorders) recorder.onOp(findOp("Identity"), attrs, [source], [copy]);
       return copy;
     } finally {
       source.dispose();

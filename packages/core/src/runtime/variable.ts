@@ -56,7 +56,7 @@ export class Variable extends Tensor {
     if (this.isDisposed) return super.share();
     const snapshot = this.#state.current().share(owner, true);
     for (const recorder of ambient.recorders) {
-      recorder.record(findOp("ReadVariableOp"), { dtype: this.dtype }, [this.handle], [snapshot]);
+      recorder.onOp(findOp("ReadVariableOp"), { dtype: this.dtype }, [this.handle], [snapshot]);
     }
     return snapshot;
   }

@@ -231,19 +231,20 @@ export class Window {
     const compiledBefore = engine.compiler.plansCompiled;
     const plan = last.site.planFor(demands);
     if (engine.compiler.plansCompiled > compiledBefore) this.#cacheLoad += values.length;
-    const inputs = plan.inputSlots.map((slot) => values[slot].bufferOn(engine));
-    const immediates = plan.immediateSlots.map((slot) => values[slot].host as HostData);
-    for (const slot of plan.donatedSlots) values[slot].surrender();
+    const { inputSlots, donatedSlots, outputSlots } = plan.parts;
+    const inputs = inputSlots.map((slot) => values[slot].bufferOn(engine));
+    const immediates = plan.parts.immediates.slots.map((slot) => values[slot].host as HostData);
+    for (const slot of donatedSlots) values[slot].surrender();
     const outputs = plan.run(inputs, immediates);
     for (let position = 0; position < outputs.length; position++) {
-      values[plan.outputSlots[position]].adopt(engine, outputs[position]);
+      values[outputSlots[position]].adopt(engine, outputs[position]);
     }
     keepRecipes(plan, values, makers);
   }
 }
 
 function keepRecipes(plan: Plan, values: readonly Value[], makers: readonly (Step | undefined)[]): void {
-  for (const { operation, inputs, outputs } of plan.recipes) {
+  for (const { operation, inputs, outputs } of plan.parts.recipes) {
     const [slot] = outputs;
     values[slot].recipe = { operation, inputs: inputs.map((input) => values[input].hold()), step: makers[slot] as Step };
   }

@@ -1,0 +1,80 @@
+import { add, zerosShapedLike } from "../ops/emit.ts";
+import { Owner, scoped, type Tensor } from "../runtime/index.ts";
+import { areCompatible, DTYPES, type DType, ensure, formatShape } from "../tensor/index.ts";
+import type { TapeEntry } from "./entries.ts";
+
+/** A resource counts, since it stands for its variable. */
+export function isDifferentiable(dtype: DType): boolean {
+  const { kind } = DTYPES[dtype];
+  return kind === "float" || kind === "complex" || kind === "resource";
+}
+
+/** The ids of `sources` and of everything computed from them. */
+function downstreamOf(entries: readonly TapeEntry[], sources: readonly number[]): Set<number> {
+  const reached = new Set(sources);
+  for (const { inputs, outputs } of entries) {
+    if (!inputs.some(({ id }) => reached.has(id))) continue;
+    for (const { id, dtype } of outputs) if (isDifferentiable(dtype)) reached.add(id);
+  }
+  return reached;
+}
+
+function checkGradient(entry: TapeEntry, position: number, gradient: Tensor): void {
+  const input = entry.inputs[position];
+  if (input.type === gradient.type || input.dtype === "resource") return;
+  ensure(gradient.dtype === input.dtype && areCompatible(gradient.partialShape, input.partialShape), () => {
+    const [found, expected] = [gradient, input].map(({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`);
+    return `The gradient of ${entry.name} for input ${position} is ${found}, but must be ${expected}`;
+  });
+}
+
+/**
+ * The gradient of each of `sources` (tensor ids), or `null`, given `seeds` for some tensors that `entries` made.
+ * `finished` is told of each entry once it is no longer needed.
+ */
+export function backpropagate(
+  entries: readonly TapeEntry[],
+  seeds: readonly (readonly [id: number, gradient: Tensor])[],
+  sources: readonly number[],
+  finished?: (entry: TapeEntry) => void,
+): (Tensor | null)[] {
+  const wanted = downstreamOf(entries, sources);
+  const results = new Set(sources);
+  const gradients = new Map<number, Tensor>();
+  const accumulate = (id: number, gradient: Tensor) => {
+    const earlier = gradients.get(id);
+    gradients.set(id, (earlier === undefined ? gradient : add(earlier, gradient)).share(Owner.internal));
+    earlier?.dispose();
+  };
+  const step = (entry: TapeEntry) => {
+    const isConnected = entry.outputs.map(({ id }) => gradients.has(id));
+    const isWanted = entry.inputs.map(({ id }) => wanted.has(id));
+    if (!isConnected.includes(true) || !isWanted.includes(true)) return;
+    const upstream = entry.outputs.map((output) => gradients.get(output.id) ?? zerosShapedLike(output));
+    const downstream = entry.backward(upstream, isConnected, isWanted);
+    for (let position = 0; position < downstream.length; position++) {
+      const gradient = downstream[position];
+      if (!gradient || !isWanted[position]) continue;
+      checkGradient(entry, position, gradient);
+      accumulate(entry.inputs[position].id, gradient);
+    }
+  };
+  try {
+    scoped(() => {
+      for (const [id, gradient] of seeds) if (wanted.has(id)) accumulate(id, gradient);
+    });
+    for (let position = entries.length - 1; position >= 0; position--) {
+      const entry = entries[position];
+      scoped(() => step(entry));
+      for (const { id } of entry.outputs) {
+        if (results.has(id)) continue;
+        gradients.get(id)?.dispose();
+        gradients.delete(id);
+      }
+      finished?.(entry);
+    }
+    return sources.map((id) => gradients.get(id)?.share() ?? null);
+  } finally {
+    for (const gradient of gradients.values()) gradient.dispose();
+  }
+}

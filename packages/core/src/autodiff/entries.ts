@@ -1,0 +1,93 @@
+// What a tape keeps of one op, and the order in which it lets things go.
+import { Owner, SHAPE_ONLY, Tensor } from "../runtime/index.ts";
+import { type Attrs, byName, flatArguments, type OpDefinition, toResults } from "../table/index.ts";
+import { StatusError, UNKNOWN } from "../tensor/index.ts";
+
+/** Something that a tape can differentiate. Its tensors are its own handles, under the ids of the originals. */
+export interface TapeEntry {
+  readonly name: string;
+  readonly inputs: readonly Tensor[];
+  readonly outputs: readonly Tensor[];
+  /** Further handles that `backward` needs. */
+  readonly saved?: readonly Tensor[];
+  /** A gradient for each input where `isWanted`, given one for each output. */
+  backward(upstream: Tensor[], isConnected: boolean[], isWanted: boolean[]): readonly (Tensor | null | undefined)[];
+}
+
+export function disposeEntry({ inputs, outputs, saved }: TapeEntry): void {
+  for (const tensor of inputs) tensor.dispose();
+  for (const tensor of outputs) tensor.dispose();
+  if (saved !== undefined) for (const tensor of saved) tensor.dispose();
+}
+
+/** A handle for a tape. Unless `keepsValues` it has only the shape, and lets the memory go. */
+export function retain(tensor: Tensor, keepsValues: boolean): Tensor {
+  // A pending shape can be learnt only from the value itself.
+  if (keepsValues || tensor.type.size === UNKNOWN || tensor.dtype === "resource") return tensor.share(Owner.internal);
+  return new Tensor(tensor.type, SHAPE_ONLY, tensor.placement, Owner.internal, tensor.id);
+}
+
+interface Saving {
+  readonly inputs: readonly boolean[];
+  readonly outputs: readonly boolean[];
+}
+
+/** A call's complete attrs are one object for all like calls, so they can key what follows from them. */
+const savings = new WeakMap<Attrs, Saving>();
+
+function savingOf({ inputs, outputs, entry }: OpDefinition, attrs: Attrs): Saving {
+  let saving = savings.get(attrs);
+  if (saving === undefined) {
+    const isSaved = ({ name }: { name: string }) => entry.gradient !== undefined && (entry.saves?.includes(name) ?? true);
+    saving = { inputs: flatArguments(inputs, attrs).map(isSaved), outputs: flatArguments(outputs, attrs).map(isSaved) };
+    savings.set(attrs, saving);
+  }
+  return saving;
+}
+
+export class OpEntry implements TapeEntry {
+  readonly inputs: readonly Tensor[];
+  readonly outputs: readonly Tensor[];
+  readonly #definition: OpDefinition;
+  readonly #attrs: Attrs;
+
+  constructor(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]) {
+    const saving = savingOf(definition, attrs);
+    this.inputs = inputs.map((input, position) => retain(input, saving.inputs[position]));
+    this.outputs = outputs.map((output, position) => retain(output, saving.outputs[position]));
+    this.#definition = definition;
+    this.#attrs = attrs;
+  }
+
+  get name(): string {
+    return this.#definition.name;
+  }
+
+  backward(upstream: Tensor[], isConnected: boolean[], isWanted: boolean[]): (Tensor | null | undefined)[] {
+    const definition = this.#definition;
+    const attrs = this.#attrs;
+    const { gradient } = definition.entry;
+    if (!gradient) {
+      throw new StatusError("NOT_FOUND", `${this.name} has no gradient; put tf.stopGradient or tf.customGrad around it`);
+    }
+    const inputs = byName(definition.inputs, attrs, this.inputs);
+    const thunks = gradient(toResults(definition, upstream), {
+      inputs,
+      output: toResults(definition, this.outputs),
+      attrs,
+      isConnected,
+    });
+    const gradients: (Tensor | null | undefined)[] = [];
+    for (const { name, isList } of definition.inputs) {
+      const start = gradients.length;
+      if (!isList) {
+        gradients.push(isWanted[start] ? (thunks[name]?.() as Tensor | null) : null);
+        continue;
+      }
+      const { length } = inputs[name] as Tensor[];
+      const list = isWanted.slice(start, start + length).includes(true) ? (thunks[name]?.() as Tensor[]) : undefined;
+      for (let position = 0; position < length; position++) gradients.push(list?.[position]);
+    }
+    return gradients;
+  }
+}

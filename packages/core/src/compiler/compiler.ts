@@ -1,0 +1,147 @@
+// lower → inline → group → plan, and the policy for when kernels are specialised to their shapes.
+import type { Backend, Node } from "../ir/index.ts";
+import { simplifyAxes } from "./axes.ts";
+import { BufferPlanner } from "./buffers.ts";
+import { draftOf } from "./draft.ts";
+import { groupTasks } from "./grouping.ts";
+import { chooseInlining } from "./inlining.ts";
+import { History, KernelCache, RecentMap } from "./kernel-cache.ts";
+import { type Lowered, lower } from "./lower.ts";
+import { Plan } from "./plan.ts";
+import { Demand, type Instruction, type Program } from "./program.ts";
+import { tasksOf } from "./tasks.ts";
+
+const MAX_FAMILIES = 512;
+const MAX_HISTORIES = 4096;
+const MAX_PLANS_PER_SITE = 8;
+/** A family's kernels are widened from its third set of shapes on. */
+const SPECIALISED_SHAPES = 2;
+/** A widened plan is specialised after all if it runs this often in a row. The count doubles each time. */
+const SETTLED_RUNS = 3;
+/** So is one that runs this often in all, up to a number for each family: a few shapes may take turns for ever. */
+const FREQUENT_RUNS = 24;
+const MAX_FREQUENT_PLANS = 32;
+
+/** Windows that have the same ops, wired the same way, whatever their shapes. */
+class Family {
+  readonly histories = new RecentMap<History>(MAX_HISTORIES);
+  shapeCount = 0;
+  #latest: unknown;
+  #streak = 0;
+  #settledRuns = SETTLED_RUNS;
+  #frequentPlans = 0;
+
+  /** Notes a run of a plan that has now run `runs` times, and says whether to specialise it. */
+  noteRun(plan: Plan, runs: number): boolean {
+    this.#streak = plan === this.#latest ? this.#streak + 1 : 1;
+    this.#latest = plan;
+    if (!plan.isWidened) return false;
+    if (this.#streak < this.#settledRuns) return runs === FREQUENT_RUNS && this.#frequentPlans++ < MAX_FREQUENT_PLANS;
+    this.#settledRuns *= 2;
+    return true;
+  }
+}
+
+export class Compiler {
+  plansCompiled = 0;
+  readonly #backend: Backend;
+  readonly #kernels: KernelCache;
+  readonly #families = new RecentMap<Family>(MAX_FAMILIES);
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+    this.#kernels = new KernelCache(backend);
+  }
+
+  familyOf({ instructions }: Program): Family {
+    const key = instructions.map(({ operation, inputs }) => `${operation.name} ${inputs}`).join();
+    return this.#families.obtain(key, () => new Family());
+  }
+
+  compile(program: Program, demands: Uint8Array, family: Family, widens: boolean): Plan {
+    this.plansCompiled++;
+    const { maxKernelBuffers } = this.#backend;
+    const lowered = lower(program, demands);
+    const roots = new Set(lowered.roots.values());
+    const tasks = tasksOf(chooseInlining(roots, maxKernelBuffers), roots);
+    const drafts = groupTasks(tasks, roots, maxKernelBuffers).map(({ group, stored }) => simplifyAxes(draftOf(group, stored)));
+
+    const { outputs, recipes } = chooseOutputs(program, demands, lowered, new Set(drafts.flatMap(({ targets }) => targets)));
+    const inputs = [...lowered.inputs];
+    const borrowed = inputs.filter(([slot]) => demands[slot] !== Demand.none).map(([, node]) => node);
+    const planner = new BufferPlanner(drafts, [...lowered.inputs.values()], new Set([...outputs.values(), ...borrowed]));
+    const occurrences = new Map<string, number>();
+    const steps = drafts.map((draft) =>
+      planner.stepFor(draft, (template) => {
+        const occurrence = (occurrences.get(template.structure) ?? 0) + 1;
+        occurrences.set(template.structure, occurrence);
+        const history = family.histories.obtain(`${occurrence} ${template.structure}`, () => new History(template));
+        const wide = history.widen(template);
+        return this.#kernels.launchFor(draft, template, widens ? wide : undefined);
+      }),
+    );
+    return new Plan(this.#backend, {
+      steps,
+      recipes,
+      immediates: lowered.immediates,
+      inputSlots: inputs.map(([slot]) => slot),
+      donatedSlots: inputs.filter(([slot, node]) => demands[slot] === Demand.none && planner.isUsed(node)).map(([slot]) => slot),
+      outputSlots: [...outputs.keys()],
+      outputPositions: [...outputs.values()].map((node) => planner.positionOf(node)),
+    });
+  }
+}
+
+/** A live value that could be recomputed is kept if a kernel stores it anyway, and is otherwise left as a recipe. */
+function chooseOutputs({ instructions }: Program, demands: Uint8Array, lowered: Lowered, stored: Set<Node>) {
+  const outputs = new Map(lowered.roots);
+  for (const node of outputs.values()) stored.delete(node);
+  const isWanted = Array.from(demands, (demand) => demand !== Demand.none);
+  const recipes: Instruction[] = [];
+  for (const instruction of instructions.toReversed()) {
+    const [slot] = instruction.outputs;
+    const node = lowered.recomputable.get(slot);
+    if (node === undefined || !isWanted[slot]) continue;
+    if (stored.delete(node)) {
+      outputs.set(slot, node);
+      continue;
+    }
+    recipes.push(instruction);
+    for (const input of instruction.inputs) isWanted[input] = true;
+  }
+  return { outputs, recipes };
+}
+
+/** The plans of one window: one for each pattern of what is needed after it. */
+export class PlanSite {
+  readonly #compiler: Compiler;
+  readonly #program: Program;
+  readonly #family: Family;
+  readonly #widens: boolean;
+  readonly #entries: { readonly demands: Uint8Array; plan: Plan; runs: number }[] = [];
+
+  constructor(compiler: Compiler, program: Program) {
+    this.#compiler = compiler;
+    this.#program = program;
+    this.#family = compiler.familyOf(program);
+    this.#widens = ++this.#family.shapeCount > SPECIALISED_SHAPES;
+  }
+
+  planFor(demands: Uint8Array): Plan {
+    let entry = this.#entries.find((candidate) => sameBytes(candidate.demands, demands));
+    if (entry === undefined) {
+      entry = { demands, plan: this.#compiler.compile(this.#program, demands, this.#family, this.#widens), runs: 0 };
+      this.#entries.unshift(entry);
+      this.#entries.length = Math.min(this.#entries.length, MAX_PLANS_PER_SITE);
+    }
+    if (this.#family.noteRun(entry.plan, ++entry.runs)) {
+      entry.plan = this.#compiler.compile(this.#program, demands, this.#family, false);
+    }
+    return entry.plan;
+  }
+}
+
+function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  for (let position = 0; position < a.length; position++) if (a[position] !== b[position]) return false;
+  return true;
+}

@@ -1,0 +1,117 @@
+// Fusion, part one: a node is inlined into its readers unless that would repeat real work.
+import { type Expression, type Load, type Node, pointCount, postOrder } from "../ir/index.ts";
+import { expressionsOf, piecesOf, reachableFrom, sourceOf } from "./graph.ts";
+
+/** Bounds the size of a kernel, and with it compile time and the depth of recursion. In operations. */
+export const MAX_KERNEL_COST = 256;
+/** A call expands to about this many operations. */
+const CALL_COST = 8;
+/** Repeating this much for each reader is cheaper than a trip through memory. */
+const CHEAP_COST = 2;
+/** The same for what reads no memory or is a scalar, where storing would cost a whole dispatch. */
+const CHEAP_UNIFORM_COST = 24;
+
+export function costOf(expressions: readonly Expression[]): number {
+  let cost = 0;
+  for (const { kind, type } of expressions) {
+    if (kind === "call") cost += CALL_COST;
+    else if (kind === "reduce" || (kind === "operation" && type !== "bool")) cost++;
+  }
+  return cost;
+}
+
+interface Facts {
+  readonly loads: readonly Load[];
+  readonly cost: number;
+  /** A formula with no reduction or loop. */
+  readonly isMap: boolean;
+  /** It only moves elements, or makes a constant. */
+  readonly isView: boolean;
+  readonly hasContraction: boolean;
+  /** Its cost together with all that it reads, if none of that is memory; otherwise infinite. */
+  readonly costFromNothing: number;
+  /** How many times its elements would be computed if it were inlined. */
+  visits: number;
+}
+
+function factsOf(node: Node, loads: readonly Load[], known: ReadonlyMap<Node, Facts>): Facts {
+  const expressions = postOrder(expressionsOf(node));
+  const { primitive } = node;
+  const isFormula = primitive.kind === "formula" && !primitive.isStored;
+  const isMap = isFormula && expressions.every(({ kind }) => kind !== "reduce" && kind !== "loop");
+  const cost = costOf(expressions);
+  const isView = isMap && (primitive.body.kind === "load" ? loads.length === 1 : loads.length === 0 && cost === 0);
+  const hasContraction = expressions.some((expression) => expression.kind === "reduce" && expression.isContraction);
+  const upstream = loads.reduce((sum, load) => sum + (known.get(sourceOf(load)) as Facts).costFromNothing, 0);
+  const costFromNothing = isMap ? cost + upstream : Number.POSITIVE_INFINITY;
+  return { loads, cost, isMap, isView, hasContraction, costFromNothing, visits: 0 };
+}
+
+/** How many times `load` is evaluated for each element of `node`. */
+function repeatsOf(node: Node, load: Load, { hasContraction }: Facts): number {
+  // A tile of a contraction reads its operands again and again.
+  if (hasContraction) return Number.POSITIVE_INFINITY;
+  const { primitive } = node;
+  if (primitive.kind === "scatter") return pointCount([...primitive.axes, ...primitive.sliceAxes]) / node.size;
+  // A sort may read its keys in every pass.
+  if (primitive.kind !== "formula") return primitive.kind === "sort" ? Number.POSITIVE_INFINITY : 1;
+  let repeats = 1;
+  for (const variable of load.free) {
+    if (variable.kind === "variable") return Number.MAX_SAFE_INTEGER;
+    if (!primitive.coordinates.includes(variable)) repeats *= pointCount([variable]);
+  }
+  return repeats;
+}
+
+function isWorthInlining(node: Node, { isMap, isView, visits, cost, loads, costFromNothing }: Facts): boolean {
+  if (!isMap || isView) return isView;
+  if (visits <= node.size) return true;
+  if (visits === Number.POSITIVE_INFINITY) return false;
+  if (costFromNothing <= CHEAP_UNIFORM_COST || (node.size === 1 && cost <= CHEAP_UNIFORM_COST)) return true;
+  return cost <= CHEAP_COST && loads.length === 1 && visits >= 4 * node.size;
+}
+
+export interface Inlining {
+  /** Producers first. */
+  readonly nodes: readonly Node[];
+  /** A view may be inlined and a root as well. */
+  readonly inlined: ReadonlySet<Node>;
+}
+
+export function chooseInlining(roots: ReadonlySet<Node>, maxBuffers: number): Inlining {
+  const facts = new Map<Node, Facts>();
+  for (const [node, loads] of reachableFrom([...roots])) facts.set(node, factsOf(node, loads, facts));
+  const nodes = [...facts.keys()];
+  const pieces = new Set<Node>(nodes.flatMap(piecesOf).map(({ formula }) => formula));
+  const inlined = new Set<Node>();
+  for (const node of nodes.toReversed()) {
+    const own = facts.get(node) as Facts;
+    const isComputed = roots.has(node) || pieces.has(node);
+    if (!pieces.has(node) && (isComputed ? own.isView : isWorthInlining(node, own))) inlined.add(node);
+    const evaluations = inlined.has(node) ? own.visits + (isComputed ? node.size : 0) : node.size;
+    for (const load of own.loads) (facts.get(sourceOf(load)) as Facts).visits += evaluations * repeatsOf(node, load, own);
+  }
+  enforceLimits(facts, inlined, maxBuffers - 1);
+  return { nodes, inlined };
+}
+
+/** Stops inlining where a kernel would grow too long, or read too many buffers. */
+function enforceLimits(facts: ReadonlyMap<Node, Facts>, inlined: Set<Node>, maxReads: number): void {
+  const totals = new Map<Node, { reads: Set<Node>; cost: number }>();
+  const totalOf = (node: Node) => (inlined.has(node) && totals.get(node)) || { reads: new Set([node]), cost: 0 };
+  for (const [node, { loads, cost }] of facts) {
+    const sources = loads.map(sourceOf);
+    for (;;) {
+      const parts = sources.map(totalOf);
+      const reads = new Set(parts.flatMap((part) => [...part.reads]));
+      // Each level counts, so that a long chain of views is cut too.
+      const total = parts.reduce((sum, part) => sum + part.cost, Math.max(cost, 0.25));
+      totals.set(node, { reads, cost: total });
+      if (reads.size <= maxReads && total <= MAX_KERNEL_COST) break;
+      const weights = parts.map((part) => (reads.size > maxReads ? part.reads.size - 1 : part.cost));
+      const heaviest = Math.max(...weights);
+      if (heaviest <= 0) break;
+      inlined.delete(sources[weights.indexOf(heaviest)]);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { type Backend, type Constant, type Expression, pointCount, postOrder } from "../ir/index.ts";
+import type { Draft } from "./draft.ts";
+import { type Arguments, factorOf, type Openings, type Template } from "./template.ts";
+
+const MAX_PROGRAMS = 2048;
+
+/** A map that forgets its least recently used entry once it is full. */
+export class RecentMap<Item> {
+  readonly #items = new Map<string, Item>();
+  readonly #capacity: number;
+
+  constructor(capacity: number) {
+    this.#capacity = capacity;
+  }
+
+  has(key: string): boolean {
+    return this.#items.has(key);
+  }
+
+  obtain(key: string, create: () => Item): Item {
+    const item = this.#items.get(key) ?? create();
+    this.#items.delete(key);
+    this.#items.set(key, item);
+    if (this.#items.size > this.#capacity) this.#items.delete(this.#items.keys().next().value as string);
+    return item;
+  }
+}
+
+/** The numbers that one kernel has had, in windows that differ only in their shapes. */
+export class History {
+  readonly #first: readonly Constant[];
+  readonly #factors: number[];
+  readonly #varies: boolean[];
+
+  constructor({ numbers }: Template) {
+    this.#first = numbers;
+    this.#factors = numbers.map(factorOf);
+    this.#varies = numbers.map(() => false);
+  }
+
+  /** Notes the template's numbers, and gives openings for all that have ever changed. */
+  widen({ numbers, offsets }: Template): Openings {
+    return numbers.map((number, position) => {
+      this.#factors[position] = Math.min(this.#factors[position], factorOf(number));
+      this.#varies[position] ||= !Object.is(number.value, this.#first[position].value);
+      return this.#varies[position] ? this.#factors[position] : offsets[position];
+    });
+  }
+}
+
+/** A schedule suits sizes near the one that it was made for, so large work falls in classes, each 64 times the last. */
+function sizeClass({ axisLists, expressions }: Draft): number {
+  const lengthOf = (expression: Expression) => (expression.kind === "reduce" ? pointCount(expression.axes) : 1);
+  const inner = Math.max(pointCount(axisLists[1]), ...postOrder(expressions).map(lengthOf));
+  return Math.max(3, Math.floor(Math.log2(pointCount(axisLists[0]) * inner) / 6));
+}
+
+export interface Launch extends Arguments {
+  readonly program: unknown;
+  readonly isWidened: boolean;
+}
+
+export class KernelCache {
+  readonly #backend: Backend;
+  readonly #programs = new RecentMap<unknown>(MAX_PROGRAMS);
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+  }
+
+  /** A program for `template`: made for its sizes, unless there are `wide` openings and that would take a compile. */
+  launchFor(draft: Draft, template: Template, wide: Openings | undefined): Launch {
+    const exactKey = template.key(template.offsets);
+    const isOpen = wide?.some((factor, position) => factor !== template.offsets[position]) ?? false;
+    const isWidened = isOpen && !this.#programs.has(exactKey);
+    const openings = isWidened ? (wide as Openings) : template.offsets;
+    const key = isWidened ? `${template.key(openings)};${sizeClass(draft)}` : exactKey;
+    const program = this.#programs.obtain(key, () => this.#backend.compile(template.kernel(openings)));
+    return { program, isWidened, ...template.arguments(openings) };
+  }
+}

@@ -1,0 +1,45 @@
+// What the runtime asks the compiler for: a window of operations over numbered slots.
+import type { LazyTensor } from "../ir/index.ts";
+import type { DType, Shape } from "../tensor/index.ts";
+
+export interface StaticType {
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly size: number;
+  /** As an input: up to this size, a value on the host travels in the launch parameters. */
+  readonly maxImmediateSize: number;
+}
+
+/** A pure function of tensors whose types are fixed. */
+export interface Operation {
+  readonly name: string;
+  readonly inputs: readonly StaticType[];
+  readonly outputs: readonly StaticType[];
+  lower(inputs: readonly LazyTensor[]): LazyTensor[];
+}
+
+/** Operations may read a slot under any shape of its size. */
+export interface Slot extends StaticType {
+  readonly role: "input" | "immediate" | "output";
+}
+
+export interface Instruction {
+  readonly operation: Operation;
+  readonly inputs: readonly number[];
+  readonly outputs: readonly number[];
+}
+
+export interface Program {
+  readonly slots: readonly Slot[];
+  readonly instructions: readonly Instruction[];
+}
+
+/** Who needs a slot after its window. */
+export const Demand = {
+  /** Nobody: an output need not be stored, and an input's buffer may be reused. */
+  none: 0,
+  /** A handle does. An output may be left as a recipe, and an input may be part of one. */
+  live: 1,
+  /** Other work does. An output must be stored, and an input must not be pinned any longer. */
+  held: 2,
+} as const;

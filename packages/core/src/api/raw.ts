@@ -13,20 +13,30 @@ import {
 import { ensure, type HostTensor } from "../tensor/index.ts";
 
 /** The attrs that an argument's type mentions. */
-type AttrsIn<Type> = Type extends `${infer Count}*${infer Element}` ? Count | Element : Type extends `...${infer List}` ? List : Type;
+type AttrsIn<Type> = Type extends `${infer Count}*${infer Element}`
+  ? Count | Element
+  : Type extends `...${infer List}`
+    ? List
+    : Type;
 
 type RequiredAttrs<Inputs extends Arguments, Declarations extends AttrDeclarations> = {
-  [Name in Exclude<keyof Declarations, AttrsIn<Inputs[keyof Inputs]>>]: Declarations[Name]["hasDefault"] extends true ? never : Name;
+  [Name in Exclude<keyof Declarations, AttrsIn<Inputs[keyof Inputs]>>]: Declarations[Name]["hasDefault"] extends true
+    ? never
+    : Name;
 }[Exclude<keyof Declarations, AttrsIn<Inputs[keyof Inputs]>>];
 
 type AttrArgument<Value> = Value extends HostTensor ? Value | Tensor : Value;
 
 type RawArguments<Inputs extends Arguments, Declarations extends AttrDeclarations> = {
-  [Name in keyof Inputs]: Readonly<OneOrList<Inputs[Name], unknown>> extends readonly unknown[] ? readonly Operand[] : Operand;
+  [Name in keyof Inputs]: Readonly<OneOrList<Inputs[Name], unknown>> extends readonly unknown[]
+    ? readonly Operand[]
+    : Operand;
 } & {
   [Name in RequiredAttrs<Inputs, Declarations>]: AttrArgument<Declarations[Name]["default"]>;
 } & {
-  [Name in Exclude<keyof Declarations, RequiredAttrs<Inputs, Declarations>>]?: AttrArgument<Declarations[Name]["default"]>;
+  [Name in Exclude<keyof Declarations, RequiredAttrs<Inputs, Declarations>>]?: AttrArgument<
+    Declarations[Name]["default"]
+  >;
 };
 
 /** With several outputs, a list among them is an array in its place. */
@@ -68,4 +78,4 @@ function rawOp(definition: OpDefinition): (keywords: Keywords) => unknown {
  */
 export const raw = Object.fromEntries(
   Object.entries(table).map(([name, definition]) => [name, rawOp(definition as OpDefinition)]),
-) as RawOps;
+) as unknown as RawOps;

@@ -23,7 +23,9 @@ function checkGradient(entry: TapeEntry, position: number, gradient: Tensor): vo
   const input = entry.inputs[position];
   if (input.type === gradient.type || input.dtype === "resource") return;
   ensure(gradient.dtype === input.dtype && areCompatible(gradient.partialShape, input.partialShape), () => {
-    const [found, expected] = [gradient, input].map(({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`);
+    const [found, expected] = [gradient, input].map(
+      ({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`,
+    );
     return `The gradient of ${entry.name} for input ${position} is ${found}, but must be ${expected}`;
   });
 }

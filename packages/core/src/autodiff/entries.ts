@@ -38,7 +38,8 @@ const savings = new WeakMap<Attrs, Saving>();
 function savingOf({ inputs, outputs, entry }: OpDefinition, attrs: Attrs): Saving {
   let saving = savings.get(attrs);
   if (saving === undefined) {
-    const isSaved = ({ name }: { name: string }) => entry.gradient !== undefined && (entry.saves?.includes(name) ?? true);
+    const isSaved = ({ name }: { name: string }) =>
+      entry.gradient !== undefined && (entry.saves?.includes(name) ?? true);
     saving = { inputs: flatArguments(inputs, attrs).map(isSaved), outputs: flatArguments(outputs, attrs).map(isSaved) };
     savings.set(attrs, saving);
   }
@@ -68,7 +69,10 @@ export class OpEntry implements TapeEntry {
     const attrs = this.#attrs;
     const { gradient } = definition.entry;
     if (!gradient) {
-      throw new StatusError("NOT_FOUND", `${this.name} has no gradient; put tf.stopGradient or tf.customGrad around it`);
+      throw new StatusError(
+        "NOT_FOUND",
+        `${this.name} has no gradient; put tf.stopGradient or tf.customGrad around it`,
+      );
     }
     const inputs = byName(definition.inputs, attrs, this.inputs);
     const thunks = gradient(toResults(definition, upstream), {

@@ -5,7 +5,9 @@ import { ensure } from "../tensor/index.ts";
 export type Structure<Leaf = Tensor> = Leaf | readonly Structure<Leaf>[] | { readonly [key: string]: Structure<Leaf> };
 
 /** The shape of `Model`, with `Leaf` in place of each tensor. */
-export type WithLeaves<Model, Leaf> = Model extends Tensor ? Leaf : { -readonly [Key in keyof Model]: WithLeaves<Model[Key], Leaf> };
+export type WithLeaves<Model, Leaf> = Model extends Tensor
+  ? Leaf
+  : { -readonly [Key in keyof Model]: WithLeaves<Model[Key], Leaf> };
 
 /** Rebuilds `structure` with each tensor transformed, in order. `name` is the argument that a failure blames. */
 export function mapStructure(structure: unknown, name: string, transform: (tensor: Tensor) => unknown): unknown {

@@ -25,7 +25,8 @@ export abstract class Differentiator implements Recorder {
   onOp(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]): void {
     // Following comes first: it is how a variable is noticed.
     if (!this.follows(inputs) || definition.entry.gradient === null) return;
-    if (outputs.some(({ dtype }) => isDifferentiable(dtype))) this.accept(new OpEntry(definition, attrs, inputs, outputs));
+    if (outputs.some(({ dtype }) => isDifferentiable(dtype)))
+      this.accept(new OpEntry(definition, attrs, inputs, outputs));
   }
 }
 
@@ -159,7 +160,11 @@ export class GradientTape extends Differentiator {
 
 function seedsFor(targets: readonly Tensor[], given: Structure<Tensor | null> | undefined): [number, Tensor][] {
   const isList = Array.isArray(given) && given.includes(null);
-  const weights = isList ? (given as (Tensor | null)[]) : given ? flattenStructure(given, "outputGradients") : undefined;
+  const weights = isList
+    ? (given as (Tensor | null)[])
+    : given
+      ? flattenStructure(given, "outputGradients")
+      : undefined;
   ensure(weights === undefined || weights.length === targets.length, () => {
     return `There are ${weights?.length} outputGradients for ${targets.length} targets`;
   });
@@ -169,7 +174,9 @@ function seedsFor(targets: readonly Tensor[], given: Structure<Tensor | null> | 
     // A fill depends on nothing, so it fuses into its readers.
     if (!weight) return [[target.id, invoke("Fill", { dims: shapeOf(target), value: tensor(1, [], target.dtype) })]];
     ensure(weight.dtype === target.dtype && areCompatible(weight.partialShape, target.partialShape), () => {
-      const [found, expected] = [weight, target].map(({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`);
+      const [found, expected] = [weight, target].map(
+        ({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`,
+      );
       return `outputGradients ${position} is ${found}, but its target is ${expected}`;
     });
     return [[target.id, weight]];

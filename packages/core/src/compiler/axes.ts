@@ -45,7 +45,8 @@ function findSplit(draft: Draft, expressions: readonly Expression[]): Map<Expres
       if (operand.kind !== "axis") continue;
       const extent = pointCount([operand]);
       const innerExtent = divisor.low / scale.low;
-      const divides = Number.isInteger(innerExtent) && innerExtent > 1 && innerExtent < extent && extent % innerExtent === 0;
+      const divides =
+        Number.isInteger(innerExtent) && innerExtent > 1 && innerExtent < extent && extent % innerExtent === 0;
       if (!divides || !flexibleLists(draft, expressions).flat().includes(operand)) continue;
       const axes = [axis(extent / innerExtent), axis(innerExtent)];
       return new Map([[operand, { axes, value: linear(axes, [innerExtent, 1]) }]]);
@@ -56,10 +57,16 @@ function findSplit(draft: Draft, expressions: readonly Expression[]): Map<Expres
 
 function findMerges(draft: Draft, expressions: readonly Expression[]): Map<Expression, Replacement> {
   const sums = expressions.filter(({ kind }) => kind === "affine").map(termsOf);
-  const bare = new Set([...draft.expressions, ...expressions.flatMap(({ kind, operands }) => (kind === "affine" ? [] : operands))]);
-  const scaleIn = (terms: (typeof sums)[number], each: Axis) => terms.find(({ operand }) => operand === each)?.scale.low ?? 0;
+  const bare = new Set([
+    ...draft.expressions,
+    ...expressions.flatMap(({ kind, operands }) => (kind === "affine" ? [] : operands)),
+  ]);
+  const scaleIn = (terms: (typeof sums)[number], each: Axis) =>
+    terms.find(({ operand }) => operand === each)?.scale.low ?? 0;
   const continues = (outer: Axis, inner: Axis) =>
-    !bare.has(outer) && !bare.has(inner) && sums.every((terms) => scaleIn(terms, outer) === scaleIn(terms, inner) * pointCount([inner]));
+    !bare.has(outer) &&
+    !bare.has(inner) &&
+    sums.every((terms) => scaleIn(terms, outer) === scaleIn(terms, inner) * pointCount([inner]));
   const replacements = new Map<Expression, Replacement>();
   for (const list of flexibleLists(draft, expressions)) {
     let start = 0;

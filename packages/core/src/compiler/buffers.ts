@@ -21,7 +21,8 @@ export class BufferPlanner {
     for (const draft of drafts) {
       const loads = loadsOf(draft.expressions);
       this.#loads.set(draft, loads);
-      for (const node of [...draft.targets, ...loads.map(({ source }) => source as Node)]) this.#lastUses.set(node, draft);
+      for (const node of [...draft.targets, ...loads.map(({ source }) => source as Node)])
+        this.#lastUses.set(node, draft);
     }
   }
 
@@ -68,7 +69,8 @@ export class BufferPlanner {
       allocations.push({ position, dtype: node.dtype, length: node.size, data });
     }
     const [, value] = draft.expressions;
-    const isCopyOntoItself = draft.targets.length === 1 && donors.size === 1 && value.kind === "load" && template.nodes.length === 1;
+    const isCopyOntoItself =
+      draft.targets.length === 1 && donors.size === 1 && value.kind === "load" && template.nodes.length === 1;
     return {
       allocations,
       launch: isCopyOntoItself ? undefined : compile(template),

@@ -64,12 +64,23 @@ export class Compiler {
     const lowered = lower(program, demands);
     const roots = new Set(lowered.roots.values());
     const tasks = tasksOf(chooseInlining(roots, maxKernelBuffers), roots);
-    const drafts = groupTasks(tasks, roots, maxKernelBuffers).map(({ group, stored }) => simplifyAxes(draftOf(group, stored)));
+    const drafts = groupTasks(tasks, roots, maxKernelBuffers).map(({ group, stored }) =>
+      simplifyAxes(draftOf(group, stored)),
+    );
 
-    const { outputs, recipes } = chooseOutputs(program, demands, lowered, new Set(drafts.flatMap(({ targets }) => targets)));
+    const { outputs, recipes } = chooseOutputs(
+      program,
+      demands,
+      lowered,
+      new Set(drafts.flatMap(({ targets }) => targets)),
+    );
     const inputs = [...lowered.inputs];
     const borrowed = inputs.filter(([slot]) => demands[slot] !== Demand.none).map(([, node]) => node);
-    const planner = new BufferPlanner(drafts, [...lowered.inputs.values()], new Set([...outputs.values(), ...borrowed]));
+    const planner = new BufferPlanner(
+      drafts,
+      [...lowered.inputs.values()],
+      new Set([...outputs.values(), ...borrowed]),
+    );
     const occurrences = new Map<string, number>();
     const steps = drafts.map((draft) =>
       planner.stepFor(draft, (template) => {
@@ -85,7 +96,9 @@ export class Compiler {
       recipes,
       immediates: lowered.immediates,
       inputSlots: inputs.map(([slot]) => slot),
-      donatedSlots: inputs.filter(([slot, node]) => demands[slot] === Demand.none && planner.isUsed(node)).map(([slot]) => slot),
+      donatedSlots: inputs
+        .filter(([slot, node]) => demands[slot] === Demand.none && planner.isUsed(node))
+        .map(([slot]) => slot),
       outputSlots: [...outputs.keys()],
       outputPositions: [...outputs.values()].map((node) => planner.positionOf(node)),
     });

@@ -34,10 +34,21 @@ export function draftOf(group: Group, stored: readonly Task[]): Draft {
   switch (primitive.kind) {
     case "scan": {
       const { axes, along, combine, earlier, later, identity } = primitive;
-      return { kind: "scan", axisLists: [axes, [along]], targets, expressions: [...expressions, combine, earlier, later, identity] };
+      return {
+        kind: "scan",
+        axisLists: [axes, [along]],
+        targets,
+        expressions: [...expressions, combine, earlier, later, identity],
+      };
     }
     case "scatter":
-      return { kind: "scatter", axisLists: [primitive.axes, primitive.sliceAxes], targets, expressions, reducer: primitive.reducer };
+      return {
+        kind: "scatter",
+        axisLists: [primitive.axes, primitive.sliceAxes],
+        targets,
+        expressions,
+        reducer: primitive.reducer,
+      };
     case "sort":
       return { kind: "sort", axisLists: [primitive.axes, [primitive.along], [primitive.rank]], targets, expressions };
     default:
@@ -64,8 +75,12 @@ function extentsOf(axes: readonly Axis[]): Shape {
 
 function mapDraft({ tasks, rows, width }: Group, stored: readonly Task[]): Draft {
   const isPerRow = ({ node }: Task) => node.size === rows;
-  const strides = tasks.flatMap((task) => stridesOf(task.node.shape).map((stride) => stride * (isPerRow(task) ? width : 1)));
-  const reductionStrides = tasks.flatMap(({ reductions }) => reductions.flatMap(({ axes }) => stridesOf(extentsOf(axes))));
+  const strides = tasks.flatMap((task) =>
+    stridesOf(task.node.shape).map((stride) => stride * (isPerRow(task) ? width : 1)),
+  );
+  const reductionStrides = tasks.flatMap(({ reductions }) =>
+    reductions.flatMap(({ axes }) => stridesOf(extentsOf(axes))),
+  );
   const outer = commonAxes(
     rows,
     strides.filter((stride) => stride % width === 0).map((stride) => stride / width),

@@ -164,8 +164,13 @@ class Grouper {
     const space = jointSpace(group, task);
     if (space === undefined) return undefined;
     const inner = task.loads.filter(({ source }) => this.#writers.get(source as Node) === group);
-    if (!inner.every((load) => group.members.has(load.source as Node) && isAligned(load, task, space))) return undefined;
-    const buffers = new Set([...group.reads, ...sourcesOf(task).filter((source) => !group.members.has(source)), task.target]);
+    if (!inner.every((load) => group.members.has(load.source as Node) && isAligned(load, task, space)))
+      return undefined;
+    const buffers = new Set([
+      ...group.reads,
+      ...sourcesOf(task).filter((source) => !group.members.has(source)),
+      task.target,
+    ]);
     for (const member of group.tasks) if (this.isStored(member, group, task)) buffers.add(member.target);
     return buffers.size <= this.#maxBuffers ? space : undefined;
   }
@@ -190,5 +195,8 @@ function append<Item>(lists: Map<Node, Item[]>, node: Node, item: Item): void {
 /** The kernels in the order that they run, each with the tasks whose values it stores. */
 export function groupTasks(tasks: readonly Task[], roots: ReadonlySet<Node>, maxBuffers: number) {
   const grouper = new Grouper(tasks, roots, maxBuffers);
-  return grouper.groups.map((group) => ({ group, stored: group.tasks.filter((task) => grouper.isStored(task, group)) }));
+  return grouper.groups.map((group) => ({
+    group,
+    stored: group.tasks.filter((task) => grouper.isStored(task, group)),
+  }));
 }

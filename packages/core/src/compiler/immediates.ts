@@ -1,13 +1,6 @@
 // Scalars and offsets that reach kernels as parameters, so that they need no buffer and change no plan.
 import { fill, generate, type LazyTensor, parameter, Scalar, type ScalarType, scalarTypeOf } from "../ir/index.ts";
-import {
-  decodeNumbers,
-  type HostData,
-  indices,
-  partCount,
-  type StorageType,
-  storageTypeOf,
-} from "../tensor/index.ts";
+import { decodeNumbers, type HostData, indices, partCount, type StorageType, storageTypeOf } from "../tensor/index.ts";
 import type { StaticType } from "./program.ts";
 
 export function wordCount(type: ScalarType): number {
@@ -61,7 +54,9 @@ export class ImmediateLayout {
     this.slots.push(slot);
     this.#places.push({ dtype: storage, type, words });
     const stored = words.map((word) => parameter(type, word));
-    const elements = indices(size).map((at) => new Scalar(stored[at * parts], parts === 2 ? stored[2 * at + 1] : undefined));
+    const elements = indices(size).map(
+      (at) => new Scalar(stored[at * parts], parts === 2 ? stored[2 * at + 1] : undefined),
+    );
     return generate([size], dtype, ([position]) =>
       elements.reduce((otherwise, element, at) => position.equal(at).select(element, otherwise)),
     );

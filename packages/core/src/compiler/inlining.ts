@@ -89,7 +89,8 @@ export function chooseInlining(roots: ReadonlySet<Node>, maxBuffers: number): In
     const isComputed = roots.has(node) || pieces.has(node);
     if (!pieces.has(node) && (isComputed ? own.isView : isWorthInlining(node, own))) inlined.add(node);
     const evaluations = inlined.has(node) ? own.visits + (isComputed ? node.size : 0) : node.size;
-    for (const load of own.loads) (facts.get(sourceOf(load)) as Facts).visits += evaluations * repeatsOf(node, load, own);
+    for (const load of own.loads)
+      (facts.get(sourceOf(load)) as Facts).visits += evaluations * repeatsOf(node, load, own);
   }
   enforceLimits(facts, inlined, maxBuffers - 1);
   return { nodes, inlined };

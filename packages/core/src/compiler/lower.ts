@@ -98,7 +98,8 @@ export function lower(program: Program, demands: Uint8Array): Lowered {
     for (const [position, slot] of outputs.entries()) tensors[slot] = results[position];
 
     const [slot] = outputs;
-    if (outputs.length > 1 || results[0].parts.length > 1 || demands[slot] === Demand.held || !isRead.has(slot)) continue;
+    if (outputs.length > 1 || results[0].parts.length > 1 || demands[slot] === Demand.held || !isRead.has(slot))
+      continue;
     const depth = 1 + Math.max(0, ...sources.map((source) => depthOf(source, slots[slot].size)));
     const node = underlying(results[0].parts[0]);
     const newestOperand = Math.max(0, ...operands.flatMap(({ parts }) => parts.map(({ id }) => id)));

@@ -106,7 +106,9 @@ export function tasksOf({ nodes, inlined }: Inlining, roots: ReadonlySet<Node>):
   for (const node of nodes.toReversed()) {
     if (!needed.has(node)) continue;
     const { primitive } = node;
-    const own = piecesOf(node).map(({ formula, index }) => taskOf(formula, node, [index, expand(formula.primitive.body)]));
+    const own = piecesOf(node).map(({ formula, index }) =>
+      taskOf(formula, node, [index, expand(formula.primitive.body)]),
+    );
     const expressions = expressionsOf(node).map(expand);
     if (primitive.kind === "formula") expressions.unshift(flatten(primitive.coordinates, node.shape));
     if (expressions.length > 0) own.push(taskOf(node, node, expressions));

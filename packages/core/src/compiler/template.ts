@@ -72,7 +72,9 @@ export class Template {
       if (expression.kind === "loop") return [expression.counter, ...expression.state];
       return expression.kind === "reduce" ? expression.axes : [];
     });
-    this.#order = [...new Set([...draft.axisLists.flat(), ...bound, ...expressions])].filter(({ kind }) => kind !== "constant");
+    this.#order = [...new Set([...draft.axisLists.flat(), ...bound, ...expressions])].filter(
+      ({ kind }) => kind !== "constant",
+    );
     for (const target of draft.targets) this.#slots.set(donors.get(target) ?? target, this.#slotOf(target));
     this.structure = this.#describe();
   }
@@ -86,17 +88,22 @@ export class Template {
     const { kind, reducer, axisLists, targets, expressions } = this.#draft;
     const positions = new Map(this.#order.map((expression, position) => [expression, position]));
     const storeIndices = targets.map((_, position) => expressions[2 * position]);
-    const indices = new Set([...storeIndices, ...this.#order.flatMap((each) => (each.kind === "load" ? [each.operands[1]] : []))]);
+    const indices = new Set([
+      ...storeIndices,
+      ...this.#order.flatMap((each) => (each.kind === "load" ? [each.operands[1]] : [])),
+    ]);
     const name = (operand: Expression, user?: Expression, position = 0): string | number => {
       if (operand.kind !== "constant") return positions.get(operand) as number;
       if (isStructural(operand, user, position)) return JSON.stringify([operand.type, operand.value]);
       const isStoreIndex = user === undefined && position % 2 === 0 && position < 2 * targets.length;
-      const isOffset = isStoreIndex || user?.kind === "load" || (user?.kind === "affine" && position === 0 && indices.has(user));
+      const isOffset =
+        isStoreIndex || user?.kind === "load" || (user?.kind === "affine" && position === 0 && indices.has(user));
       this.numbers.push(operand);
       this.offsets.push(isOffset && operand.low >= MIN_OPEN_OFFSET ? factorOf(operand) : 0);
       return operand.type;
     };
-    const names = (list: readonly Expression[], user?: Expression) => list.map((each, at) => name(each, user, at)).join();
+    const names = (list: readonly Expression[], user?: Expression) =>
+      list.map((each, at) => name(each, user, at)).join();
     const lines = this.#order.map((expression) => {
       return `${expression.kind} ${expression.type} ${this.#detail(expression, names)} ${names(partsOf(expression), expression)}`;
     });
@@ -128,7 +135,9 @@ export class Template {
 
   /** Identifies the kernel that `kernel(openings)` gives. */
   key(openings: Openings): string {
-    const shown = this.numbers.map(({ value }, at) => (openings[at] ? `*${openings[at]}` : Object.is(value, -0) ? "-0" : value));
+    const shown = this.numbers.map(({ value }, at) =>
+      openings[at] ? `*${openings[at]}` : Object.is(value, -0) ? "-0" : value,
+    );
     return `${this.structure};${shown}`;
   }
 
@@ -158,7 +167,12 @@ export class Template {
     const loaded = new Set(this.#order.map((each) => (each.kind === "load" ? this.#slotOf(each.source as Node) : -1)));
     const buffers = this.nodes.map((node, slot) => {
       const isUpdated = kind === "scatter" || loaded.has(slot);
-      return kernelBuffer(nextId(), slot, node.dtype, targets.includes(node) ? (isUpdated ? "update" : "write") : "read");
+      return kernelBuffer(
+        nextId(),
+        slot,
+        node.dtype,
+        targets.includes(node) ? (isUpdated ? "update" : "write") : "read",
+      );
     });
     // This visits the numbers in the order that `#describe` listed them.
     let nextNumber = 0;
@@ -190,7 +204,10 @@ export class Template {
     };
     for (const expression of this.#order) {
       const isVariable = expression.kind === "variable";
-      built.set(expression, isVariable ? variable(expression.type) : rebuild(expression, convertAll(partsOf(expression), expression)));
+      built.set(
+        expression,
+        isVariable ? variable(expression.type) : rebuild(expression, convertAll(partsOf(expression), expression)),
+      );
     }
     const lists = axisLists.map((list) => convertAll(list));
     const roots = convertAll(expressions);
@@ -224,25 +241,33 @@ function assemble(
   extras: Expression[],
 ): Kernel {
   const [store] = stores;
-  if (kind === "map") return { kind, ...common, axes, rowAxes: inner, stores, contraction: contractionOf(axes, inner, stores) };
+  if (kind === "map")
+    return { kind, ...common, axes, rowAxes: inner, stores, contraction: contractionOf(axes, inner, stores) };
   if (kind === "scatter") return { kind, ...common, axes, sliceAxes: inner, reducer, guard: extras[0], store };
   if (kind === "sort") return { kind, ...common, axes, along: inner[0], rank: last[0], store };
   const [combine, earlier, later, identity] = extras as [Expression, Variable, Variable, Expression];
   return { kind, ...common, axes, along: inner[0], store, combine, earlier, later, identity };
 }
 
-function contractionOf(axes: readonly Axis[], rowAxes: readonly Axis[], stores: readonly Store[]): Contraction | undefined {
+function contractionOf(
+  axes: readonly Axis[],
+  rowAxes: readonly Axis[],
+  stores: readonly Store[],
+): Contraction | undefined {
   const nested = postOrder(stores.map(({ value }) => value)).filter(({ kind }) => kind === "reduce" || kind === "loop");
   const [sum] = nested;
   if (nested.length !== 1 || sum.kind !== "reduce" || !sum.isContraction || rowAxes.length > 0) return undefined;
   const [product] = sum.operands;
   if (product.kind !== "operation" || product.operator !== "multiply") return undefined;
   const [a, b] = product.operands;
-  const onlyIn = (own: Expression, other: Expression) => axes.filter((each) => dependsOn(own, [each]) && !dependsOn(other, [each]));
+  const onlyIn = (own: Expression, other: Expression) =>
+    axes.filter((each) => dependsOn(own, [each]) && !dependsOn(other, [each]));
   const [ofA, ofB] = [onlyIn(a, b), onlyIn(b, a)];
   if (ofA.length + ofB.length === 0) return undefined;
   const batch = axes.filter((each) => !ofA.includes(each) && !ofB.includes(each));
   const isSwapped = ofB.length > 0 && axes.indexOf(ofA[ofA.length - 1]) > axes.indexOf(ofB[ofB.length - 1]);
-  const sides = isSwapped ? { left: b, right: a, rows: ofB, columns: ofA } : { left: a, right: b, rows: ofA, columns: ofB };
+  const sides = isSwapped
+    ? { left: b, right: a, rows: ofB, columns: ofA }
+    : { left: a, right: b, rows: ofA, columns: ofB };
   return { ...sides, batch, depth: sum.axes, sum };
 }

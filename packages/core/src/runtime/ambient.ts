@@ -22,7 +22,12 @@ export interface Ambient {
 
 export const NO_RECORDERS: readonly Recorder[] = [];
 
-export const ambient = { context: undefined, device: undefined, recorders: NO_RECORDERS, scope: undefined } as unknown as Ambient;
+export const ambient = {
+  context: undefined,
+  device: undefined,
+  recorders: NO_RECORDERS,
+  scope: undefined,
+} as unknown as Ambient;
 
 export function currentContext(): Context {
   return ambient.context;

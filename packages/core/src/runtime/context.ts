@@ -2,7 +2,15 @@ import type { BackendStatistics } from "../ir/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import { ambient, currentDevice } from "./ambient.ts";
 import { Device, matchesDevice, parseDeviceName } from "./device.ts";
-import { type CpuBackend, cpuEngine, type Engine, flushAll, openGpuEngine, type Platform, setPlatform } from "./engine.ts";
+import {
+  type CpuBackend,
+  cpuEngine,
+  type Engine,
+  flushAll,
+  openGpuEngine,
+  type Platform,
+  setPlatform,
+} from "./engine.ts";
 import { Executor } from "./executor.ts";
 import { OpBuilder } from "./op-builder.ts";
 
@@ -86,7 +94,10 @@ export class Context {
   /** The device that a full, partial or short name means. */
   findDevice(name: string): Device {
     const device = this.#match(name);
-    ensure(device, () => `There is no device ${name}; this context has ${this.devices.map((each) => each.name).join(", ")}`);
+    ensure(
+      device,
+      () => `There is no device ${name}; this context has ${this.devices.map((each) => each.name).join(", ")}`,
+    );
     return device;
   }
 

@@ -35,7 +35,12 @@ export type TensorLike = Element | ArrayLike<number> | ArrayLike<bigint> | reado
 const HOST_BYTES = 64 << 10;
 
 /** A tensor of `source`'s elements. Unless `isBorrowed` it may keep the array, which must then never change. */
-export function fromHost(source: HostTensor, device: Device = currentDevice(), isBorrowed = false, owner: Owner = Owner.scope): Tensor {
+export function fromHost(
+  source: HostTensor,
+  device: Device = currentDevice(),
+  isBorrowed = false,
+  owner: Owner = Owner.scope,
+): Tensor {
   const { dtype, shape, data } = source;
   const type = tensorType(dtype, shape);
   const { size } = type;
@@ -90,10 +95,13 @@ function flatten(values: unknown, dtype: DType): { shape: Shape; elements: Array
     if (!isText && (kind === "number" || kind === "boolean" || kind === "bigint")) elements.push(item as Element);
     else if (isText && kind === "string") elements.push(textToByteString(item as string));
     else if (isText && item instanceof Uint8Array) elements.push(bytesToByteString(item));
-    else if (isList(item)) throw invalidArgument(`The nested arrays are ragged: they do not all have the shape ${formatShape(shape)}`);
+    else if (isList(item))
+      throw invalidArgument(`The nested arrays are ragged: they do not all have the shape ${formatShape(shape)}`);
     else {
       const found = item instanceof Tensor ? "a tensor (use tf.stack)" : item === null ? "null" : `of type ${kind}`;
-      throw invalidArgument(`Element ${elements.length} of the values is ${found}, which a ${dtype} tensor cannot hold`);
+      throw invalidArgument(
+        `Element ${elements.length} of the values is ${found}, which a ${dtype} tensor cannot hold`,
+      );
     }
   };
   const visit = (item: unknown, axis: number): void => {

@@ -46,7 +46,8 @@ const NAME_PART =
 
 /** Takes full names, partial ones, and short ones such as `"GPU"` and `"cpu:1"`. */
 export function parseDeviceName(name: string): DeviceSpecification {
-  const complaint = () => `${JSON.stringify(name)} is not a device name; use "CPU", "GPU:0" or "${LOCAL_TASK}/device:CPU:0"`;
+  const complaint = () =>
+    `${JSON.stringify(name)} is not a device name; use "CPU", "GPU:0" or "${LOCAL_TASK}/device:CPU:0"`;
   ensure(typeof name === "string", complaint);
   const fields: Record<string, string> = {};
   for (const part of name.split("/").filter(Boolean)) {
@@ -54,7 +55,9 @@ export function parseDeviceName(name: string): DeviceSpecification {
     ensure(groups, complaint);
     for (const [field, text] of Object.entries(groups)) if (text !== undefined && text !== "*") fields[field] = text;
   }
-  const [replica, task, index] = [fields.replica, fields.task, fields.index].map((text) => (text ? Number(text) : undefined));
+  const [replica, task, index] = [fields.replica, fields.task, fields.index].map((text) =>
+    text ? Number(text) : undefined,
+  );
   return { job: fields.job, replica, task, type: (fields.type ?? fields.short)?.toUpperCase(), index };
 }
 

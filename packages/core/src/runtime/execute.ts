@@ -1,13 +1,6 @@
 // The way of one op: every interface ends up in `execute`.
 import { type Attrs, fromResults, type OpDefinition } from "../table/index.ts";
-import {
-  decodeNumbers,
-  ensure,
-  type HostTensor,
-  StatusError,
-  toStatusError,
-  UNKNOWN,
-} from "../tensor/index.ts";
+import { decodeNumbers, ensure, type HostTensor, StatusError, toStatusError, UNKNOWN } from "../tensor/index.ts";
 import { ambient, currentDevice, NO_RECORDERS, withAmbient, withoutRecording } from "./ambient.ts";
 import { fromHost } from "./creation.ts";
 import type { Device } from "./device.ts";
@@ -82,7 +75,8 @@ function executeIndirectly(definition: OpDefinition, given: readonly Tensor[], a
     if (entry.updates === undefined) return record(prototype, inputs, dispatch(prototype, operands));
     const results = dispatch(prototype, operands);
     temporaries.push(...results);
-    for (const [number, position] of prototype.updated.entries()) VariableState.of(inputs[position]).assign(results[number]);
+    for (const [number, position] of prototype.updated.entries())
+      VariableState.of(inputs[position]).assign(results[number]);
     return [];
   } finally {
     for (const temporary of temporaries) temporary.dispose();
@@ -121,7 +115,9 @@ function dispatch(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
   }
   if (mustWait) return suspend(signature, inputs, (position) => roles[position] !== "data");
   if (entry.isAlias) {
-    return signature.outputTypes.map((type, at) => new Tensor(type, inputs[at].value, ambient.device ?? inputs[at].placement));
+    return signature.outputTypes.map(
+      (type, at) => new Tensor(type, inputs[at].value, ambient.device ?? inputs[at].placement),
+    );
   }
   try {
     if (entry.lower !== undefined) return runLowered(signature, inputs);
@@ -158,7 +154,9 @@ function runLowered(signature: Signature, inputs: readonly Tensor[]): Tensor[] {
 
 function runComposite(prototype: Prototype, inputs: readonly Tensor[], values: KnownValues): Tensor[] {
   const { definition, attrs, roles } = prototype;
-  const named = prototype.name(inputs.map((input, position) => (roles[position] === "constant" ? values[position]?.values : input)));
+  const named = prototype.name(
+    inputs.map((input, position) => (roles[position] === "constant" ? values[position]?.values : input)),
+  );
   return scoped(() =>
     withoutRecording(() => {
       const results = fromResults<Tensor>(definition, definition.entry.run?.(named, attrs));
@@ -214,7 +212,11 @@ function pendingOutputs({ prototype, outputTypes }: Signature, device: Device, r
 function ignore(): void {}
 
 /** Gives pending outputs now, and runs the op once its inputs have arrived, on the host where `isReadOnHost`. */
-function suspend(signature: Signature, inputs: readonly Tensor[], isReadOnHost: (position: number) => boolean): Tensor[] {
+function suspend(
+  signature: Signature,
+  inputs: readonly Tensor[],
+  isReadOnHost: (position: number) => boolean,
+): Tensor[] {
   const { context, device } = ambient;
   const held = inputs.map((input) => input.share(Owner.internal));
   const waits = held.map(({ value }, position) => (isReadOnHost(position) ? makeAvailable(value) : value.arrival));

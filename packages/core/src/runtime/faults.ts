@@ -49,7 +49,10 @@ function isKnownClear({ flag }: Fault): boolean {
 }
 
 /** The faults of both lists. The caller must attach them to a value before it queues anything else. */
-export function joinFaults(a: readonly Fault[] | undefined, b: readonly Fault[] | undefined): readonly Fault[] | undefined {
+export function joinFaults(
+  a: readonly Fault[] | undefined,
+  b: readonly Fault[] | undefined,
+): readonly Fault[] | undefined {
   const all = [...new Set([...(a ?? []), ...(b ?? [])])].filter((fault) => !isKnownClear(fault));
   if (all.length <= 1) return all.length === 0 ? undefined : all;
   const isGeneral = new Set(all.map(({ message }) => message)).size > MAX_FAULTS;

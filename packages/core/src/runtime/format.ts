@@ -33,7 +33,9 @@ export function formatElements(tensor: HostTensor): string {
       width = Math.max(width, text.length);
       return shape.length > 1 ? text.padStart(width) : text;
     }
-    const items = shown[axis].map((index) => (index === undefined ? "..." : render(axis + 1, start + index * strides[axis])));
+    const items = shown[axis].map((index) =>
+      index === undefined ? "..." : render(axis + 1, start + index * strides[axis]),
+    );
     const breaks = "\n".repeat(shape.length - 1 - axis);
     return `[${items.join(`,${breaks}${" ".repeat(breaks ? axis + 1 : 1)}`)}]`;
   };

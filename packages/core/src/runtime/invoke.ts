@@ -31,13 +31,22 @@ function dtypeFor(definition: OpDefinition, argument: Argument, keywords: Keywor
 }
 
 /** Runs an op on inputs and attrs given by name, and gives its outputs flat. */
-export function executeByKeyword(definition: OpDefinition, keywords: Keywords, attrsOut?: Record<string, unknown>): Tensor[] {
+export function executeByKeyword(
+  definition: OpDefinition,
+  keywords: Keywords,
+  attrsOut?: Record<string, unknown>,
+): Tensor[] {
   const inputs: Tensor[] = [];
   const attrs = (attrsOut ?? {}) as Record<string, AttrValue>;
   let temporaries: Tensor[] | undefined;
   const add = (argument: Argument, given: unknown) => {
     if (given instanceof Tensor) return inputs.push(given);
-    const converted = createTensor(given as TensorLike, undefined, dtypeFor(definition, argument, keywords, given), Owner.internal);
+    const converted = createTensor(
+      given as TensorLike,
+      undefined,
+      dtypeFor(definition, argument, keywords, given),
+      Owner.internal,
+    );
     temporaries ??= [];
     temporaries.push(converted);
     return inputs.push(converted);
@@ -53,7 +62,8 @@ export function executeByKeyword(definition: OpDefinition, keywords: Keywords, a
       ensure(Array.isArray(given), () => `${definition.name}: ${argument.name} must be an array of tensors`);
       const start = inputs.length;
       for (const item of given) add(argument, item);
-      if (argument.typeListAttr !== undefined) attrs[argument.typeListAttr] ??= inputs.slice(start).map(({ dtype }) => dtype);
+      if (argument.typeListAttr !== undefined)
+        attrs[argument.typeListAttr] ??= inputs.slice(start).map(({ dtype }) => dtype);
       else attrs[argument.numberAttr as string] ??= given.length;
     }
     collectAttrs(definition, keywords, attrs);

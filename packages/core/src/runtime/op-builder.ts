@@ -1,11 +1,4 @@
-import {
-  type Argument,
-  type Attrs,
-  type AttrValue,
-  findOp,
-  lengthOf,
-  type OpDefinition,
-} from "../table/index.ts";
+import { type Argument, type Attrs, type AttrValue, findOp, lengthOf, type OpDefinition } from "../table/index.ts";
 import { ensure } from "../tensor/index.ts";
 import { ambient } from "./ambient.ts";
 import type { Context } from "./context.ts";
@@ -86,7 +79,8 @@ export class OpBuilder {
 
   /** Asks for a device; `""` leaves the choice to the context. */
   device(name: string): this {
-    if (this.#placement?.given !== name) this.#placement = { given: name, canonical: formatDeviceName(parseDeviceName(name)) };
+    if (this.#placement?.given !== name)
+      this.#placement = { given: name, canonical: formatDeviceName(parseDeviceName(name)) };
     this.#deviceName = this.#placement.canonical;
     return this;
   }

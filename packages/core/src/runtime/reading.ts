@@ -25,7 +25,10 @@ export async function makeAvailable(given: Value): Promise<void> {
   if (isSuspended(given)) await given.arrival;
   const value = actual(given);
   if (isAvailable(value)) return;
-  const [data, failure] = await Promise.all([value.isReadable ? undefined : value.download(), firstFailure(value.faults)]);
+  const [data, failure] = await Promise.all([
+    value.isReadable ? undefined : value.download(),
+    firstFailure(value.faults),
+  ]);
   if (failure !== undefined) {
     stoppedAssignments.clear();
     value.fail(failure);

@@ -87,5 +87,10 @@ export interface MemoryInfo {
 
 export function memory(): MemoryInfo {
   const { bytesInUse, bytesReserved } = currentDevice().engine.backend.statistics;
-  return { numTensors: totals.handles, numBytes: totals.bytes, numBytesOnDevice: bytesInUse, numBytesReserved: bytesReserved };
+  return {
+    numTensors: totals.handles,
+    numBytes: totals.bytes,
+    numBytesOnDevice: bytesInUse,
+    numBytesReserved: bytesReserved,
+  };
 }

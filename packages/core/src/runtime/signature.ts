@@ -12,7 +12,15 @@ import {
   toResults,
   type ValueCheck,
 } from "../table/index.ts";
-import { type DType, ensure, type HostData, isInteger, type PartialShape, type Shape, UNKNOWN } from "../tensor/index.ts";
+import {
+  type DType,
+  ensure,
+  type HostData,
+  isInteger,
+  type PartialShape,
+  type Shape,
+  UNKNOWN,
+} from "../tensor/index.ts";
 import type { Engine } from "./engine.ts";
 import { FLAG_TYPE, lowerCheck } from "./faults.ts";
 import { type TensorType, tensorType } from "./tensor-type.ts";
@@ -41,7 +49,9 @@ export class Prototype {
     this.definition = definition;
     this.attrs = completeAttrs(definition, dtypes, given);
     const names = flatArguments(definition.inputs, this.attrs).map(({ name }) => name);
-    this.roles = names.map((name) => (constants?.includes(name) ? "constant" : sizedBy?.includes(name) ? "sizing" : "data"));
+    this.roles = names.map((name) =>
+      constants?.includes(name) ? "constant" : sizedBy?.includes(name) ? "sizing" : "data",
+    );
     this.readsValues = this.roles.some((role) => role !== "data");
     this.outputDTypes = flatDTypes(definition.outputs, this.attrs);
     this.updated = updates.map((name) => names.indexOf(name));
@@ -85,7 +95,12 @@ export class Signature implements Operation {
   #checks: readonly Check[] | undefined;
   #fittingEngine: Engine | undefined;
 
-  constructor(prototype: Prototype, inputTypes: readonly TensorType[], values: KnownValues, outputTypes: readonly TensorType[]) {
+  constructor(
+    prototype: Prototype,
+    inputTypes: readonly TensorType[],
+    values: KnownValues,
+    outputTypes: readonly TensorType[],
+  ) {
     const { roles } = prototype;
     this.prototype = prototype;
     this.outputTypes = outputTypes;
@@ -164,7 +179,11 @@ function stepByAttr(start: TrieNode<Prototype>, value: unknown): TrieNode<Protot
   return node;
 }
 
-export function prototypeOf(definition: OpDefinition, inputs: readonly { type: TensorType }[], attrs: Attrs): Prototype {
+export function prototypeOf(
+  definition: OpDefinition,
+  inputs: readonly { type: TensorType }[],
+  attrs: Attrs,
+): Prototype {
   let node = prototypes.root.step(definition).step(inputs.length);
   for (const input of inputs) node = node.step(input.type.dtype);
   for (const name in attrs) {
@@ -189,11 +208,18 @@ function inferTypes(prototype: Prototype, inputTypes: readonly TensorType[], val
     (info, position) => inputTypes[position].size !== UNKNOWN && (prototype.roles[position] === "data" || info.values),
   );
   const needsShapes = isAllKnown && (definition.entry.lower !== undefined || definition.entry.isAlias);
-  ensure(!needsShapes || types.every(({ size }) => size !== UNKNOWN), () => "an output would have a negative dimension");
+  ensure(
+    !needsShapes || types.every(({ size }) => size !== UNKNOWN),
+    () => "an output would have a negative dimension",
+  );
   return [...types, ...updated.map((position) => inputTypes[position])];
 }
 
-export function signatureOf(prototype: Prototype, inputs: readonly { type: TensorType }[], values: KnownValues): Signature {
+export function signatureOf(
+  prototype: Prototype,
+  inputs: readonly { type: TensorType }[],
+  values: KnownValues,
+): Signature {
   if (inputs.length === 0) return new Signature(prototype, [], values, inferTypes(prototype, [], values));
   let node = signatures.root.step(prototype);
   for (const input of inputs) node = node.step(input.type);

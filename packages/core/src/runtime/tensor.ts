@@ -16,8 +16,8 @@ import { type Device, LOCAL_TASK } from "./device.ts";
 import { type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
 import { formatElements } from "./format.ts";
 import { actual, isAvailable, isSuspended, makeAvailable, readNow } from "./reading.ts";
-import type { TensorType } from "./tensor-type.ts";
 import { suspendedValues } from "./suspension.ts";
+import type { TensorType } from "./tensor-type.ts";
 import { place, totals, Value } from "./value.ts";
 
 function unusable(error: StatusError): Value {

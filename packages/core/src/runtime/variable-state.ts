@@ -32,9 +32,15 @@ export class VariableState implements Resource {
   current(dtype?: DType): Tensor {
     const current = this.#current;
     if (current === undefined) {
-      throw new StatusError("FAILED_PRECONDITION", `variable ${this.name} has no value: it is unassigned, or was destroyed`);
+      throw new StatusError(
+        "FAILED_PRECONDITION",
+        `variable ${this.name} has no value: it is unassigned, or was destroyed`,
+      );
     }
-    ensure(dtype === undefined || dtype === current.dtype, () => `variable ${this.name} holds ${current.dtype}, not ${dtype}`);
+    ensure(
+      dtype === undefined || dtype === current.dtype,
+      () => `variable ${this.name} holds ${current.dtype}, not ${dtype}`,
+    );
     return current;
   }
 

@@ -1,12 +1,5 @@
 // The ops that one engine has yet to run, and the cache of plans for the windows that it has seen.
-import {
-  Demand,
-  type Instruction,
-  type Operation,
-  type Plan,
-  PlanSite,
-  type Slot,
-} from "../compiler/index.ts";
+import { Demand, type Instruction, type Operation, type Plan, PlanSite, type Slot } from "../compiler/index.ts";
 import { type HostData, toStatusError } from "../tensor/index.ts";
 import type { Engine } from "./engine.ts";
 import { Value } from "./value.ts";
@@ -246,7 +239,11 @@ export class Window {
 function keepRecipes(plan: Plan, values: readonly Value[], makers: readonly (Step | undefined)[]): void {
   for (const { operation, inputs, outputs } of plan.parts.recipes) {
     const [slot] = outputs;
-    values[slot].recipe = { operation, inputs: inputs.map((input) => values[input].hold()), step: makers[slot] as Step };
+    values[slot].recipe = {
+      operation,
+      inputs: inputs.map((input) => values[input].hold()),
+      step: makers[slot] as Step,
+    };
   }
 }
 

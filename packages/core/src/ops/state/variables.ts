@@ -96,7 +96,8 @@ export const DestroyResourceOp = defineOp("DestroyResourceOp", {
   isStateful: true,
   run({ resource }, { ignore_lookup_error: ignoresAbsence }) {
     const state = VariableState.of(resource);
-    if (!state.isInitialized && !ignoresAbsence) throw new StatusError("NOT_FOUND", `variable ${state.name} does not exist`);
+    if (!state.isInitialized && !ignoresAbsence)
+      throw new StatusError("NOT_FOUND", `variable ${state.name} does not exist`);
     state.destroy();
     return [];
   },

@@ -1,0 +1,4 @@
+/// <reference lib="esnext.disposable" />
+import "./platform.ts";
+
+export * from "@eagerflow/core";

@@ -1,6 +1,7 @@
 // The public surface. The package's entry point adds the backends.
 export { raw } from "./api/raw.ts";
 export { GradientTape } from "./autodiff/index.ts";
+export { preload } from "./ops/chunks.ts";
 export {
   Context,
   type ContextOptions,

@@ -3,15 +3,16 @@
 import type { Operation, StaticType } from "../compiler/index.ts";
 import { generate, INT32_MIN, type LazyTensor, map, reduce, Scalar } from "../ir/index.ts";
 import type { ValueCheck } from "../table/index.ts";
-import { type DType, type HostData, invalidArgument, type StatusError } from "../tensor/index.ts";
+import { type DType, type HostData, StatusError } from "../tensor/index.ts";
 import type { Engine } from "./engine.ts";
 import { Trie } from "./trie.ts";
 import type { Value } from "./value.ts";
 
+type Complaint = Pick<ValueCheck, "message" | "code">;
+
 /** `flag` is an int32: `CLEAR`, or the value to blame. */
-export interface Fault {
+export interface Fault extends Complaint {
   readonly flag: Value;
-  readonly message: string;
 }
 
 const CLEAR = INT32_MIN;
@@ -29,8 +30,8 @@ export function lowerCheck({ extents, test }: ValueCheck): LazyTensor {
   );
 }
 
-export function errorOf(message: string, flag: HostData): StatusError | undefined {
-  return flag[0] === CLEAR ? undefined : invalidArgument(message.replace("{}", String(flag[0])));
+export function errorOf({ message, code = "INVALID_ARGUMENT" }: Complaint, flag: HostData): StatusError | undefined {
+  return flag[0] === CLEAR ? undefined : new StatusError(code, message.replace("{}", String(flag[0])));
 }
 
 const MERGE: Operation = {
@@ -61,7 +62,7 @@ export function joinFaults(
     const message = isGeneral ? GENERAL_MESSAGE : fault.message;
     const earlier = byMessage.get(message);
     const isMergeable = earlier !== undefined && earlier.flag.home === fault.flag.home;
-    byMessage.set(message, isMergeable ? { message, flag: merge(earlier.flag, fault.flag) } : fault);
+    byMessage.set(message, isMergeable ? { ...fault, message, flag: merge(earlier.flag, fault.flag) } : fault);
   }
   return [...byMessage.values()];
 }
@@ -88,9 +89,9 @@ export function unlessFaulty(next: Value, previous: Value): Value {
 
 /** Waits for the flags, and gives the first failure. */
 export async function firstFailure(faults: readonly Fault[] | undefined): Promise<StatusError | undefined> {
-  const verdicts = (faults ?? []).map(async ({ flag, message }) => {
+  const verdicts = (faults ?? []).map(async ({ flag, ...complaint }) => {
     flag.host = await flag.download();
-    return errorOf(message, flag.host);
+    return errorOf(complaint, flag.host);
   });
   return (await Promise.all(verdicts)).find((error) => error !== undefined);
 }

@@ -45,11 +45,11 @@ function runCheck(check: Check, engine: Engine, values: readonly Value[]): Fault
   const isOnHost = inputs.every(({ host, size }) => host !== undefined && (!canWait || size <= HOST_CHECK_SIZE));
   const checker = isOnHost && inputs.every(({ faults }) => faults === undefined) ? hostEngine() : engine;
   if (checker.backend.readSync === undefined) {
-    return { flag: engine.window.enqueue(check, inputs)[0], message: check.message };
+    return { flag: engine.window.enqueue(check, inputs)[0], message: check.message, code: check.code };
   }
   const flag = checker.sideWindow.runNow(check, inputs)[0].hold();
   try {
-    const error = errorOf(check.message, flag.readSync());
+    const error = errorOf(check, flag.readSync());
     if (error !== undefined) throw new CheckFailure(error);
     return undefined;
   } finally {

@@ -70,6 +70,7 @@ export interface Check extends Operation {
   /** Positions among the op's data inputs. */
   readonly reads: readonly number[];
   readonly message: string;
+  readonly code: ValueCheck["code"];
 }
 
 function staticType({ dtype, shape, size }: TensorType, maxImmediateSize = 1): StaticType {
@@ -155,6 +156,7 @@ export class Signature implements Operation {
     const checks = used.map((reads, number) => ({
       name: `${this.name} check`,
       message: `${this.name}: ${found[number].message}`,
+      code: found[number].code,
       reads,
       inputs: reads.map((position) => this.inputs[position]),
       outputs: [FLAG_TYPE],

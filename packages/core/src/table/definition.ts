@@ -1,6 +1,6 @@
 // An op is one entry of this form. Argument checks, `tf.raw` and its types, and the C API's metadata derive from it.
 import type { LazyTensor, Scalar } from "../ir/index.ts";
-import type { DType, HostData, HostTensor, PartialShape, Shape } from "../tensor/index.ts";
+import type { DType, HostData, HostTensor, PartialShape, Shape, StatusCode } from "../tensor/index.ts";
 import type { Attr, Attrs } from "./attrs.ts";
 
 /**
@@ -49,8 +49,10 @@ export interface ValueCheck {
   readonly extents: Shape;
   /** `culprit` is a number to report; it is converted to int32. */
   test(coordinates: Scalar[]): { readonly isValid: Scalar; readonly culprit?: Scalar };
-  /** The message of the `INVALID_ARGUMENT`, in which `{}` stands for the culprit. */
+  /** The message of the failure, in which `{}` stands for the culprit. */
   readonly message: string;
+  /** By default `INVALID_ARGUMENT`. */
+  readonly code?: StatusCode;
 }
 
 export interface GradientContext<Inputs extends Arguments, Outputs extends Arguments, AttrsType, Handle> {

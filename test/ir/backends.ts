@@ -1,5 +1,5 @@
 import type { Backend } from "@eagerflow/core/ir";
-import { InterpreterBackend } from "@eagerflow/kernels-cpu";
+import { createWasmBackend, InterpreterBackend } from "@eagerflow/kernels-cpu";
 import { openGpu } from "@eagerflow/kernels-wgsl";
 import { inject } from "vitest";
 import { hostGpu } from "../support/gpu.ts";
@@ -16,10 +16,13 @@ async function openSoftwareOrHardwareGpu(): Promise<Backend> {
 }
 
 const interpreter = async () => new InterpreterBackend();
+const wasm = async () => createWasmBackend() as Backend;
 
 /** Each backend, in each precision that it has. */
 export const targets: Target[] = [
   { name: "interpreter", dtype: "float32", open: interpreter },
   { name: "interpreter", dtype: "float64", open: interpreter },
+  { name: "Wasm", dtype: "float32", open: wasm },
+  { name: "Wasm", dtype: "float64", open: wasm },
   ...(inject("hasGpu") ? [{ name: "GPU", dtype: "float32", open: openSoftwareOrHardwareGpu } as const] : []),
 ];

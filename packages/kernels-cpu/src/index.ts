@@ -1,1 +1,2 @@
 export { InterpreterBackend } from "./interpreter/index.ts";
+export { createWasmBackend } from "./wasm-backend.ts";

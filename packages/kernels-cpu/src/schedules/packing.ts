@@ -1,0 +1,134 @@
+// Copies of a contraction's operands in the order that the tile product reads them. Padding, strides, transposition
+// and decoding all happen here, once for each element.
+import {
+  type Axis,
+  axis,
+  type Contraction,
+  type Expression,
+  integer,
+  type KernelBuffer,
+  loadsOf,
+  postOrder,
+  type Source,
+  substitution,
+  TRUE,
+  zeroOf,
+} from "@eagerflow/core/ir";
+import { stepOf } from "../analysis/lanes.ts";
+import {
+  blockCount,
+  coordinatesOf,
+  countOf,
+  estimate,
+  extentsOf,
+  measure,
+  minus,
+  over,
+  plus,
+  positionOf,
+  rest,
+  times,
+} from "../analysis/sizes.ts";
+import { printStores } from "../wasm/access.ts";
+import { forPositions, forRuns, forSpan, forVectors, rewriteAll, type Span, spanOf } from "../wasm/loops.ts";
+import type { Printer } from "../wasm/printer.ts";
+import { LANES } from "../wasm/values.ts";
+import type { Plan } from "./plan.ts";
+import { spanOfBlocks } from "./points.ts";
+
+/** Whether `operand` lies in memory along the last of `axes`. */
+export function runsAlong(operand: Expression, axes: readonly Axis[]): boolean {
+  return loadsOf([operand]).some((load) => stepOf(load, axes[axes.length - 1]) === 1);
+}
+
+/** Some of the row-major positions of a list of axes. */
+export interface Stretch {
+  readonly axes: readonly Axis[];
+  readonly span: Span;
+  /** Whether the span starts and ends on a multiple of the last axis's extent. */
+  readonly hasWholeRuns?: boolean;
+}
+
+/** Copies a block of `value` to `buffer`, with a line for each position of `lines`. `pitch` leaves a vector to spare. */
+export function packBlock(
+  printer: Printer,
+  value: Expression,
+  buffer: Source,
+  pitch: number,
+  lines: Stretch,
+  { axes, span, hasWholeRuns }: Stretch,
+): void {
+  const along = axes[axes.length - 1];
+  forRuns(printer, axes, span, (run, origin) =>
+    forPositions(printer, lines.axes, lines.span, (line) => {
+      const index = plus(times(minus(line, lines.span.start), pitch), minus(plus(origin, along), span.start));
+      const unroll = estimate([along]) >= 4 * LANES ? 4 : 1;
+      forVectors(printer, along, hasWholeRuns ? spanOf(along.extent) : run, unroll, ({ lanes, copies }) => {
+        const writes = copies.flatMap((copy) => rewriteAll([{ buffer, index, value }], copy));
+        // Lanes past the end of a run land where the next run will, so they need no mask.
+        printStores(printer, writes, { axis: lanes.axis, mask: TRUE });
+      });
+    }),
+  );
+}
+
+/** The elements that a unit of the packing pass copies, and the fewest rows of them that it takes side by side. */
+const UNIT_ELEMENTS = 4096;
+const UNIT_DEPTH = 8;
+
+/** Adds the pass that lays out `right` as `[batch][panel][depth][width]`, with zeros past the last column. */
+export function packRight(plan: Plan, contraction: Contraction, width: number) {
+  const { columns, depth, right } = contraction;
+  const batch = contraction.batch.filter((along) => right.free.includes(along));
+  const [columnCount, depthCount] = [countOf(columns), countOf(depth)];
+  const panelCount = blockCount(columnCount, width);
+  const extents = [...extentsOf(batch), panelCount, depthCount, integer(width)];
+  const buffer = plan.addTemporary(right.type, extents);
+  const indexOf = (column: Expression, position: Expression) => {
+    const panel = plus(times(positionOf(batch), panelCount), over(column, width));
+    return plus(times(plus(times(panel, depthCount), position), width), rest(column, width));
+  };
+
+  const panelsInUnit = runsAlong(right, columns) ? Math.min(estimate(columns), UNIT_ELEMENTS / UNIT_DEPTH) / width : 1;
+  const unitColumns = Math.ceil(panelsInUnit) * width;
+  const unitDepth = Math.ceil(UNIT_ELEMENTS / unitColumns / UNIT_DEPTH) * UNIT_DEPTH;
+  const [columnBlock, depthBlock] = [
+    axis(blockCount(columnCount, unitColumns)),
+    axis(blockCount(depthCount, unitDepth)),
+  ];
+  const unitAxes = [...batch, columnBlock, depthBlock];
+  const column = axis(columnCount);
+  const value = substitution(columns, coordinatesOf(column, columns))(right);
+  plan.addPass(unitAxes, measure(extents, 0.6), (printer, units) =>
+    forPositions(printer, unitAxes, units, () => {
+      const columnSpan = spanOfBlocks(columnCount, unitColumns, columnBlock, plus(columnBlock, 1));
+      const depthSpan = spanOfBlocks(depthCount, unitDepth, depthBlock, plus(depthBlock, 1));
+      forVectors(printer, column, columnSpan, Math.ceil(width / LANES), ({ lanes, first, copies }) =>
+        forPositions(printer, depth, depthSpan, (position) => {
+          const start = plus(indexOf(first, position), lanes.axis);
+          const writes = copies.map((copy, at) => ({ buffer, index: plus(start, at * LANES), value: copy(value) }));
+          printStores(printer, writes, lanes);
+        }),
+      );
+      if (columnCount.kind === "constant" && columnCount.low % width === 0) return;
+      // The padding's products are never used, but stale bits could be subnormals, which many processors are slow on.
+      const [padding, position] = [axis(times(panelCount, width)), axis(depthCount)];
+      const paddingSpan = { start: columnSpan.end, end: times(blockCount(columnSpan.end, width), width) };
+      const zero = { buffer, index: indexOf(padding, position), value: zeroOf(right.type) };
+      forSpan(printer, padding, paddingSpan, () =>
+        forSpan(printer, position, depthSpan, () => printStores(printer, [zero])),
+      );
+    }),
+  );
+
+  const [only, ...others] = loadsOf([right]);
+  if (only !== undefined && others.length === 0) {
+    const inputs = postOrder([right, ...extentsOf([...batch, ...columns, ...depth])]);
+    const words = inputs.flatMap((input) => {
+      if (input.kind !== "parameter") return [];
+      return input.type.endsWith("64") ? [input.word, input.word + 1] : [input.word];
+    });
+    plan.packing = { slot: (only.source as KernelBuffer).slot, words };
+  }
+  return { buffer, indexOf };
+}

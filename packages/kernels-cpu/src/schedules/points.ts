@@ -1,0 +1,36 @@
+import { type Axis, axis, type Expression, integer } from "@eagerflow/core/ir";
+import { blockCount, estimate, isFixed, least, times } from "../analysis/sizes.ts";
+import { factorOf, forPositions, forRuns, type Span, spanOf } from "../wasm/loops.ts";
+import type { Printer } from "../wasm/printer.ts";
+
+/** A line no longer than this is never divided among threads, which lets its loop have constant bounds. */
+const WHOLE_LINE = 512;
+
+/** The elements in a unit of a longer line: whole steps of any vector loop, and whole cache lines of any dtype. */
+const UNIT_ELEMENTS = 64;
+
+/** The positions of `extent` that the blocks from `start` up to `end` cover. */
+export function spanOfBlocks(extent: Expression, size: number, start: Expression, end: Expression): Span {
+  return { start: times(start, size), end: least(times(end, size), extent), factor: factorOf(extent, integer(size)) };
+}
+
+/** Divides the points of `axes` into units. Their lines run along one of the axes, which becomes the innermost. */
+export class Lines {
+  readonly units: readonly Axis[];
+  readonly #along: Axis;
+  readonly #isDivided: boolean;
+
+  constructor(axes: readonly Axis[], along: Axis) {
+    const outer = axes.filter((other) => other !== along);
+    this.#along = along;
+    this.#isDivided = !isFixed([along]) || estimate([along]) > WHOLE_LINE || estimate(outer) < 8;
+    this.units = this.#isDivided ? [...outer, axis(blockCount(along.extent, UNIT_ELEMENTS))] : outer;
+  }
+
+  /** Binds the outer axes, and gives `body` each line or part of one. */
+  forEach(printer: Printer, units: Span, body: (line: Span) => void): void {
+    const { extent } = this.#along;
+    if (!this.#isDivided) forPositions(printer, this.units, units, () => body(spanOf(extent)));
+    else forRuns(printer, this.units, units, ({ start, end }) => body(spanOfBlocks(extent, UNIT_ELEMENTS, start, end)));
+  }
+}

@@ -1,0 +1,78 @@
+// Reductions that are better done beforehand, a block at a time, into a temporary: those with too few results to
+// share among threads, and those that would walk down the columns of a matrix too large for the cache.
+import { type Axis, type Expression, loadsOf, type Reduce, reduction, rewriter } from "@eagerflow/core/ir";
+import { repeatsOf } from "../analysis/cost.ts";
+import { chooseLaneAxis } from "../analysis/lanes.ts";
+import { areSame, reductionsOf } from "../analysis/reductions.ts";
+import { estimate, extentsOf, positionOf } from "../analysis/sizes.ts";
+import type { Write } from "../wasm/access.ts";
+import { rewriteAll } from "../wasm/loops.ts";
+import { element, type Plan, rootsOf } from "./plan.ts";
+import { Split } from "./reshaping.ts";
+
+/** The elements in a block: 64 kB of floats, which is about two microseconds of work. */
+const BLOCK_ELEMENTS = 1 << 14;
+
+/** The rows that a column reduction walks side by side. The prefetcher follows about this many streams. */
+const BLOCK_ROWS = 32;
+
+const FEW_RESULTS = 32;
+const MAX_PARTIAL_RESULTS = 1 << 23;
+
+/** Adds the passes of a map. `isBlock` says that its reductions are blocks already. */
+type ScheduleMap = (axes: readonly Axis[], writes: readonly Write[], isBlock: boolean) => void;
+
+/** How many points of `reduce` a block should have. */
+function blockPointsFor(reduce: Reduce, outer: readonly Axis[]): number {
+  const results = estimate(outer);
+  const along = chooseLaneAxis([reduce], outer.slice(-1));
+  const repeats = repeatsOf(reduce);
+  const isStreamed = loadsOf([reduce]).some(({ free }) => repeats.every((other) => free.includes(other)));
+  if (along === undefined || !isStreamed) return results < FEW_RESULTS ? BLOCK_ELEMENTS : Infinity;
+  const points = estimate(reduce.axes);
+  return Math.max(BLOCK_ROWS, BLOCK_ELEMENTS / estimate([along]), (results * points) / MAX_PARTIAL_RESULTS);
+}
+
+/** Stages the first reduction that deserves it, with its siblings. Gives the writes that are left, if there was one. */
+export function stageReduction(
+  plan: Plan,
+  axes: readonly Axis[],
+  writes: readonly Write[],
+  scheduleMap: ScheduleMap,
+): Write[] | undefined {
+  const isClosed = ({ free }: Reduce) => free.every((name) => name.kind === "axis" && axes.includes(name));
+  const closed = reductionsOf(rootsOf(writes)).filter(isClosed);
+  for (const first of closed) {
+    if (estimate(first.axes) < 2 * BLOCK_ROWS) continue;
+    const outer = axes.filter((along) => first.free.includes(along));
+    const [outermost, ...others] = first.axes;
+    const size = Math.ceil(blockPointsFor(first, outer) / estimate(others));
+    if (estimate([outermost]) < 2 * size) continue;
+    const split = new Split(outermost, size);
+    const isSibling = (other: Reduce) =>
+      areSame(other.axes, first.axes) &&
+      areSame(other.free, first.free) &&
+      !reductionsOf(other.operands).some(isClosed);
+    const siblings = closed.filter((other) => (other === first || isSibling(other)) && split.partial(other));
+    if (siblings.length === 0) continue;
+
+    const blockAxes = [split.blocks, ...outer];
+    const temporary = (over: readonly Axis[], value: Expression): Write => {
+      return { buffer: plan.addTemporary(value.type, extentsOf(over)), index: positionOf(over), value };
+    };
+    const partials = siblings.map((sibling) => temporary(blockAxes, split.partial(sibling) as Expression));
+    const totals = partials.map(({ buffer, index }, position) =>
+      temporary(outer, reduction(siblings[position].reducer, [split.blocks], element(buffer, index))),
+    );
+    scheduleMap(blockAxes, partials, size > 1);
+    scheduleMap(outer, totals, false);
+    return rewriteAll(
+      writes,
+      rewriter((expression) => {
+        const total = totals[siblings.indexOf(expression as Reduce)];
+        return total && element(total.buffer, total.index);
+      }),
+    );
+  }
+  return undefined;
+}

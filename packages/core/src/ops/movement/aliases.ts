@@ -27,7 +27,7 @@ export const IdentityN = defineOp("IdentityN", {
   attrs: { T: attr.types(undefined, 1) },
   shape: ({ input }) => input.map(({ shape }) => shape),
   isAlias: true,
-  gradient: (dy, { isConnected }) => ({ input: () => dy.map((each, index) => (isConnected[index] ? each : null)) }),
+  gradient: (dy) => ({ input: () => dy }),
   saves: [],
 });
 

@@ -2,7 +2,7 @@ import { accumulatorOf, generate, inBounds, type Scalar } from "../../ir/index.t
 import type { TensorInfo } from "../../table/index.ts";
 import { ensure, type PartialShape } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
-import { allAxesOf, invoke, mul, shapeOf, sum, type Tensor, zerosShapedLike } from "../emit.ts";
+import { invoke, shapeOf, type Tensor } from "../emit.ts";
 import {
   ANY_TYPE,
   INDEX_TYPE_OR_INT32,
@@ -65,13 +65,7 @@ export const PadV2 = defineOp("PadV2", {
       const source = marginsOf(paddings).map(([before], axis) => at[axis].sub(before));
       return inBounds(source, input.shape).select(input.at(source), constant_values.scalar);
     }),
-  gradient: (dy, { inputs: { input, paddings } }) => ({
-    input: () => interior(dy, input, paddings),
-    constant_values() {
-      const margin = invoke("PadV2", { input: zerosShapedLike(input), paddings, constant_values: 1 });
-      return sum(mul(dy, margin), allAxesOf(dy));
-    },
-  }),
+  gradient: (dy, { inputs: { input, paddings } }) => ({ input: () => interior(dy, input, paddings) }),
   saves: ["paddings"],
 });
 

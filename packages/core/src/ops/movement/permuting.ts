@@ -8,6 +8,7 @@ import {
   mergeShapes,
   normalizeAxis,
   UNKNOWN,
+  withRankAtLeast,
 } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { invoke, neg, type Tensor } from "../emit.ts";
@@ -161,6 +162,7 @@ export const Roll = defineOp("Roll", {
   attrs: { T: ANY_TYPE, Tshift: INDEX_TYPE, Taxis: INDEX_TYPE },
   constants: ["axis"],
   shape({ input: { shape }, shift, axis }) {
+    withRankAtLeast(shape, 1, "input");
     listLength(shift, "shift");
     mergeShapes(shift.shape, axis.shape, "shift and axis");
     for (const each of axis.values ?? []) if (shape !== null) normalizeAxis(each, shape.length);

@@ -19,7 +19,7 @@ import {
 import { attr, defineOp } from "../define.ts";
 import { bisect } from "../dynamic/bisection.ts";
 import { hostVector, takeSlices } from "../dynamic/host-rows.ts";
-import { elementCountOf, invoke, invokeAll, range, reshapeLike } from "../emit.ts";
+import { elementCountOf, invoke, invokeAll, range, reshapeLike, unbroadcast, where } from "../emit.ts";
 import {
   ANY_TYPE,
   checkBroadcast,
@@ -279,18 +279,19 @@ export const RaggedTensorToTensor = defineOp("RaggedTensorToTensor", {
       return inBounds(source, values.shape).select(values.at(source), default_value.broadcastAt(at));
     });
   },
-  gradient: (dy, { inputs: { shape, values, row_partition_tensors }, attrs: { row_partition_types } }) => ({
-    values() {
-      const num_segments = elementCountOf(values);
-      const numbered = { values: reshapeLike(range(0, num_segments), values), default_value: -1 };
-      const segment_ids = invoke("RaggedTensorToTensor", {
-        shape,
-        ...numbered,
-        row_partition_tensors,
-        row_partition_types,
-      });
-      return reshapeLike(invoke("UnsortedSegmentSum", { data: dy, segment_ids, num_segments }), values);
-    },
-  }),
+  gradient(dy, { inputs: { shape, values, default_value, row_partition_tensors }, attrs: { row_partition_types } }) {
+    const num_segments = elementCountOf(values);
+    const numbered = { values: reshapeLike(range(0, num_segments), values), default_value: -1 };
+    const segment_ids = invoke("RaggedTensorToTensor", {
+      shape,
+      ...numbered,
+      row_partition_tensors,
+      row_partition_types,
+    });
+    return {
+      values: () => reshapeLike(invoke("UnsortedSegmentSum", { data: dy, segment_ids, num_segments }), values),
+      default_value: () => unbroadcast(where(invoke("Less", { x: segment_ids, y: 0 }), dy, 0), default_value),
+    };
+  },
   saves: ["shape", "row_partition_tensors"],
 });

@@ -1,6 +1,26 @@
 // The public surface. The package's entry point adds the backends.
+
+export {
+  grad,
+  grads,
+  hessian,
+  hvp,
+  jacobian,
+  jvp,
+  stopGradient,
+  valueAndGrad,
+  valueAndGrads,
+  variableGrads,
+} from "./api/gradients.ts";
 export { raw } from "./api/raw.ts";
-export { GradientTape } from "./autodiff/index.ts";
+export {
+  customGrad,
+  ForwardAccumulator,
+  GradientTape,
+  type GradSaveFunc,
+  recomputeGrad,
+  type TapeOptions,
+} from "./autodiff/index.ts";
 export { preload } from "./ops/chunks.ts";
 export {
   Context,

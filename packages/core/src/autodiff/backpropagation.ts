@@ -1,7 +1,7 @@
 import { add, zerosShapedLike } from "../ops/emit.ts";
 import { Owner, scoped, type Tensor } from "../runtime/index.ts";
-import { areCompatible, DTYPES, type DType, ensure, formatShape } from "../tensor/index.ts";
-import type { TapeEntry } from "./entries.ts";
+import { DTYPES, type DType } from "../tensor/index.ts";
+import { checkLike, type TapeEntry } from "./entries.ts";
 
 /** A resource counts, since it stands for its variable. */
 export function isDifferentiable(dtype: DType): boolean {
@@ -17,17 +17,6 @@ function downstreamOf(entries: readonly TapeEntry[], sources: readonly number[])
     for (const { id, dtype } of outputs) if (isDifferentiable(dtype)) reached.add(id);
   }
   return reached;
-}
-
-function checkGradient(entry: TapeEntry, position: number, gradient: Tensor): void {
-  const input = entry.inputs[position];
-  if (input.type === gradient.type || input.dtype === "resource") return;
-  ensure(gradient.dtype === input.dtype && areCompatible(gradient.partialShape, input.partialShape), () => {
-    const [found, expected] = [gradient, input].map(
-      ({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`,
-    );
-    return `The gradient of ${entry.name} for input ${position} is ${found}, but must be ${expected}`;
-  });
 }
 
 /**
@@ -57,8 +46,10 @@ export function backpropagate(
     for (let position = 0; position < downstream.length; position++) {
       const gradient = downstream[position];
       if (!gradient || !isWanted[position]) continue;
-      checkGradient(entry, position, gradient);
-      accumulate(entry.inputs[position].id, gradient);
+      const input = entry.inputs[position];
+      const isSuspect = gradient.type !== input.type && input.dtype !== "resource";
+      if (isSuspect) checkLike(gradient, input, `The gradient of ${entry.name} for input ${position}`);
+      accumulate(input.id, gradient);
     }
   };
   try {

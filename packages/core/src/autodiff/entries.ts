@@ -1,7 +1,7 @@
 // What a tape keeps of one op, and the order in which it lets things go.
 import { Owner, SHAPE_ONLY, Tensor } from "../runtime/index.ts";
 import { type Attrs, byName, flatArguments, type OpDefinition, toResults } from "../table/index.ts";
-import { StatusError, UNKNOWN } from "../tensor/index.ts";
+import { areCompatible, ensure, formatShape, StatusError, UNKNOWN } from "../tensor/index.ts";
 
 /** Something that a tape can differentiate. Its tensors are its own handles, under the ids of the originals. */
 export interface TapeEntry {
@@ -9,7 +9,7 @@ export interface TapeEntry {
   readonly inputs: readonly Tensor[];
   readonly outputs: readonly Tensor[];
   /** Further handles that `backward` needs. */
-  readonly saved?: readonly Tensor[];
+  readonly saved?: readonly { dispose(): void }[];
   /** A gradient for each input where `isWanted`, given one for each output. */
   backward(upstream: Tensor[], isConnected: boolean[], isWanted: boolean[]): readonly (Tensor | null | undefined)[];
 }
@@ -17,7 +17,7 @@ export interface TapeEntry {
 export function disposeEntry({ inputs, outputs, saved }: TapeEntry): void {
   for (const tensor of inputs) tensor.dispose();
   for (const tensor of outputs) tensor.dispose();
-  if (saved !== undefined) for (const tensor of saved) tensor.dispose();
+  if (saved !== undefined) for (const item of saved) item.dispose();
 }
 
 /** A handle for a tape. Unless `keepsValues` it has only the shape, and lets the memory go. */
@@ -25,6 +25,16 @@ export function retain(tensor: Tensor, keepsValues: boolean): Tensor {
   // A pending shape can be learnt only from the value itself.
   if (keepsValues || tensor.type.size === UNKNOWN || tensor.dtype === "resource") return tensor.share(Owner.internal);
   return new Tensor(tensor.type, SHAPE_ONLY, tensor.placement, Owner.internal, tensor.id);
+}
+
+/** Checks that a gradient or tangent, called `name`, has the dtype and shape of its tensor. */
+export function checkLike(derivative: Tensor, model: Tensor, name: string): void {
+  ensure(derivative.dtype === model.dtype && areCompatible(derivative.partialShape, model.partialShape), () => {
+    const [found, expected] = [derivative, model].map(
+      ({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`,
+    );
+    return `${name} is ${found}, but must be ${expected}`;
+  });
 }
 
 interface Saving {

@@ -1,4 +1,5 @@
-export * from "./backpropagation.ts";
-export * from "./entries.ts";
+export * from "./custom-gradient.ts";
+export * from "./forward.ts";
+export * from "./recompute.ts";
 export * from "./structure.ts";
-export * from "./tape.ts";
+export { GradientTape, type TapeOptions } from "./tape.ts";

@@ -10,23 +10,39 @@ import {
   variableOf,
 } from "../runtime/index.ts";
 import type { Attrs, OpDefinition } from "../table/index.ts";
-import { areCompatible, ensure, formatShape, StatusError } from "../tensor/index.ts";
+import { ensure, StatusError } from "../tensor/index.ts";
 import { backpropagate, isDifferentiable } from "./backpropagation.ts";
-import { disposeEntry, OpEntry, type TapeEntry } from "./entries.ts";
+import { checkLike, disposeEntry, OpEntry, retain, type TapeEntry } from "./entries.ts";
 import { flattenStructure, mapStructure, type Structure, type WithLeaves } from "./structure.ts";
 
 /** A recorder of derivatives. Besides ops it takes entries that stand for many, as `customGrad` makes. */
 export abstract class Differentiator implements Recorder {
+  /** @internal Whether an offered entry must hold its inputs' and outputs' values, not only their shapes. */
+  readonly needsValues: boolean = false;
+
   /** Whether any of `inputs` is followed. It may start to follow variables among them. */
   abstract follows(inputs: readonly Tensor[]): boolean;
   /** Takes over an entry for inputs that it follows. */
-  abstract accept(entry: TapeEntry): void;
+  abstract accept(entry: TapeEntry, outputs: readonly Tensor[]): void;
 
   onOp(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]): void {
     // Following comes first: it is how a variable is noticed.
     if (!this.follows(inputs) || definition.entry.gradient === null) return;
     if (outputs.some(({ dtype }) => isDifferentiable(dtype)))
-      this.accept(new OpEntry(definition, attrs, inputs, outputs));
+      this.accept(new OpEntry(definition, attrs, inputs, outputs), outputs);
+  }
+}
+
+/** Shows the active differentiators that `outputs` come from `inputs`. Each that follows one calls `describe`. */
+export function offerEntry(
+  inputs: readonly Tensor[],
+  outputs: readonly Tensor[],
+  describe: () => Omit<TapeEntry, "inputs" | "outputs">,
+): void {
+  for (const recorder of ambient.recorders) {
+    if (!(recorder instanceof Differentiator && recorder.follows(inputs))) continue;
+    const hold = (tensor: Tensor) => retain(tensor, recorder.needsValues);
+    recorder.accept({ ...describe(), inputs: inputs.map(hold), outputs: outputs.map(hold) }, outputs);
   }
 }
 
@@ -86,7 +102,8 @@ export class GradientTape extends Differentiator {
   record<Result>(body: () => Result): Result {
     this.#checkUsable();
     const { recorders } = ambient;
-    if (!recorders.includes(this)) ambient.recorders = [...recorders, this];
+    // Tapes come before accumulators, and so also see the ops that compute tangents.
+    if (!recorders.includes(this)) ambient.recorders = [this, ...recorders];
     try {
       return callSynchronously("tape.record", body);
     } finally {
@@ -173,12 +190,7 @@ function seedsFor(targets: readonly Tensor[], given: Structure<Tensor | null> | 
     const weight = weights?.[position];
     // A fill depends on nothing, so it fuses into its readers.
     if (!weight) return [[target.id, invoke("Fill", { dims: shapeOf(target), value: tensor(1, [], target.dtype) })]];
-    ensure(weight.dtype === target.dtype && areCompatible(weight.partialShape, target.partialShape), () => {
-      const [found, expected] = [weight, target].map(
-        ({ dtype, partialShape }) => `${dtype} ${formatShape(partialShape)}`,
-      );
-      return `outputGradients ${position} is ${found}, but its target is ${expected}`;
-    });
+    checkLike(weight, target, `Output gradient ${position}`);
     return [[target.id, weight]];
   });
 }

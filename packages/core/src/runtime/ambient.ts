@@ -14,7 +14,7 @@ export interface Ambient {
   context: Context;
   /** The device that was asked for, if any. */
   device: Device | undefined;
-  /** Outermost first. */
+  /** In the order that they are told of an op. */
   recorders: readonly Recorder[];
   /** The tensors that the innermost `tidy` will dispose. */
   scope: Tensor[] | undefined;

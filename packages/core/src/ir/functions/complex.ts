@@ -61,7 +61,7 @@ export const log: Unary = extend(exponential.log, (z) => Scalar.complex(log(modu
 
 export const log1p: Unary = extend(exponential.log1p, (z) => {
   const { real, imaginary } = z;
-  const direct = log(z.add(1));
+  const direct = log(Scalar.complex(real.add(1), imaginary));
   const nearZero = log1p(real.mulAdd(real.add(2), imaginary.mul(imaginary))).mul(0.5);
   return Scalar.complex(real.abs().add(imaginary.abs()).less(0.5).select(nearZero, direct.real), direct.imaginary);
 });

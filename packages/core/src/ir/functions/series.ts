@@ -59,7 +59,7 @@ function incompleteGamma(a: Scalar, x: Scalar): { lower: Scalar; upper: Scalar; 
   const [sum, sumSlope] = series.map((part, position) => isLower.select(part, fraction[position]));
   const shape = isLower.select(a.add(1), a);
   const scale = exp(a.mul(log(x)).sub(x).sub(lgamma(shape)));
-  const vanishes = x.equal(0).or(isInf(x));
+  const vanishes = x.equal(0).or(isInf(x)).or(isInf(a));
   const isDefined = x.equal(0).or(x.greater(0).and(a.greater(0)));
   const finish = (value: Scalar) => isDefined.select(vanishes.select(0, scale.mul(value)), Number.NaN);
   const [part, partSlope] = [finish(sum), finish(sum.mulAdd(log(x).sub(digamma(shape)), sumSlope))];

@@ -17,6 +17,7 @@ import { schedule } from "./schedules/index.ts";
 import type { Plan, WasmPass } from "./schedules/plan.ts";
 import { type Tile, tileProduct } from "./schedules/tile-product.ts";
 import { ThreadPool } from "./threads/pool.ts";
+import { defaultThreadCount } from "./threads/workers.ts";
 import { hasRelaxedSimd, hasSimd } from "./wasm/features.ts";
 
 export interface WasmBuffer extends PackedSource {
@@ -69,7 +70,7 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   }
 
   /** Counts the calling thread. It stays at one where the host has no shared memory or no workers. */
-  setThreads(count: number): Promise<void> {
+  setThreads(count: number = defaultThreadCount()): Promise<void> {
     const threads = this.#heap.isShared && count >= 2 ? Math.min(Math.floor(count), MAX_THREADS) : 1;
     this.#resizing = this.#resizing.then(async () => {
       if (threads === this.threads) return;

@@ -9,6 +9,12 @@ const START_TIMEOUT_MS = 10_000;
 
 const SERVE = `(${serve})(${JSON.stringify(CONTROL)}, data, ${runPiece}, ${instantiate})`;
 
+/** One for each core, up to the number past which memory and small cores hold the rest back. */
+export function defaultThreadCount(): number {
+  const system = globalThis.process?.getBuiltinModule?.("node:os");
+  return Math.min(8, globalThis.navigator?.hardwareConcurrency ?? system?.availableParallelism() ?? 1);
+}
+
 type Settle = (isReady: boolean) => void;
 
 /** Node and Deno. Unlike a web worker, this kind can be told not to keep the process alive. */

@@ -38,21 +38,9 @@ import { packBlock, packRight, runsAlong } from "./packing.ts";
 import { element, type Plan, type Reserve, rootsOf } from "./plan.ts";
 import { spanOfBlocks } from "./points.ts";
 
-/** Tiles as `[rows, registers]`, best first. */
-const FUSED_TILES = [
-  [6, 2],
-  [5, 2],
-  [4, 2],
-  [3, 3],
-  [2, 4],
-  [8, 1],
-];
-const UNFUSED_TILES = [
-  [4, 2],
-  [3, 3],
-  [2, 4],
-  [8, 1],
-];
+/** Tiles as `[rows, registers]`, best first. Without fused multiply-add, larger ones do not fit in the registers. */
+const FUSED_TILES = [[6, 2], [5, 2], [4, 2], [3, 3], [2, 4], [8, 1]];
+const UNFUSED_TILES = [[4, 2], [2, 4], [4, 1]];
 
 /** The most rows, columns and depth in a block. A slab of the right operand then fits in the second cache. */
 const BLOCK_ROWS = 96;

@@ -38,8 +38,6 @@ export interface Tile {
   readonly leftStep: number;
 }
 
-export const TILE_PRODUCT_PARAMETERS = 10;
-
 const DEPTH_UNROLL = 4;
 
 /**
@@ -48,7 +46,7 @@ const DEPTH_UNROLL = 4;
  * tiles; rows past `rowCount` repeat the last.
  */
 export function tileProduct({ type, rows, registers, leftStep }: Tile): FunctionBuilder {
-  const builder = new FunctionBuilder(TILE_PRODUCT_PARAMETERS);
+  const builder = new FunctionBuilder(10);
   const [left, leftPitch, right, panelPitch, result, resultPitch, rowCount, panelCount, depth, adds] =
     builder.parameters;
   const locals = (count: number, wasmType: number) => Array.from({ length: count }, () => builder.local(wasmType));
@@ -84,12 +82,16 @@ export function tileProduct({ type, rows, registers, leftStep }: Tile): Function
     ]);
   const product = (a: Code, b: Code) => [a, b, I32_MUL];
 
+  const unrolledSteps = [
+    assign(unrolledEnd, [rightEnd, i32((DEPTH_UNROLL - 1) * rowBytes), I32_SUB]),
+    stepsUntil(unrolledEnd, DEPTH_UNROLL),
+  ];
   const tile = [
     totals.flat().map((total) => assign(total, vectorConstant(new Int32Array(4)))),
     assign(rightAt, [right, product(panel, panelPitch), I32_ADD]),
     assign(rightEnd, [rightAt, product(depth, i32(rowBytes)), I32_ADD]),
-    assign(unrolledEnd, [rightEnd, i32((DEPTH_UNROLL - 1) * rowBytes), I32_SUB]),
-    stepsUntil(unrolledEnd, DEPTH_UNROLL),
+    // Engines too old to fuse also move every load of a loop's body ahead of its arithmetic, and then spill.
+    fused ? unrolledSteps : [],
     stepsUntil(rightEnd, 1),
     leftAt.map((address) => increase(address, product(depth, i32(-leftStep)))),
     assign(resultAt, [result, product(panel, i32(rowBytes)), I32_ADD]),

@@ -1,7 +1,7 @@
 import type { TensorInfo } from "../../table/index.ts";
-import type { PartialShape } from "../../tensor/index.ts";
+import { isComplex, type PartialShape } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
-import { conjugate, invoke, invokeAll, mul, type Tensor } from "../emit.ts";
+import { add, conjugate, invoke, invokeAll, mul, sub, type Tensor } from "../emit.ts";
 import { batched, mapMatrices, matrixShape, squareShape } from "./batches.ts";
 import { factorCholesky, logDeterminant } from "./elimination.ts";
 import { MATRIX_TYPES, withIterations } from "./entries.ts";
@@ -10,6 +10,7 @@ import {
   choleskyGradient,
   eigenGradient,
   qrGradient,
+  realPartOf,
   refuseSurplus,
   singularValueGradient,
   squareRootGradient,
@@ -87,8 +88,15 @@ export const LogMatrixDeterminant = defineOp("LogMatrixDeterminant", {
       const { sign, logarithm } = logDeterminant(matrix);
       return [single(matrix, sign), single(matrix, [logarithm, 0])];
     }),
-  gradient: ([, dLogarithm], { inputs }) => ({ input: () => scaledInverseAdjoint(inputs.input, dLogarithm) }),
-  saves: ["input"],
+  gradient: ([dSign, dLogarithm], { inputs: { input }, output: [sign] }) => ({
+    input: () => {
+      if (!isComplex(input.dtype)) return scaledInverseAdjoint(input, dLogarithm);
+      // A complex sign moves too, along the unit circle.
+      const turning = mul(dSign, conjugate(sign));
+      return scaledInverseAdjoint(input, add(realPartOf(sub(dLogarithm, turning)), turning));
+    },
+  }),
+  saves: ["input", "sign"],
 });
 
 /** How many more rows than columns `x` has, where both are known. */

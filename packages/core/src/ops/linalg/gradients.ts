@@ -1,6 +1,6 @@
 // The longer gradients of linear algebra. None branches on a dimension, so they hold when shapes are not known: a
 // part that applies only to wide or to tall matrices is empty for the others.
-import { isComplex, StatusError, UNKNOWN } from "../../tensor/index.ts";
+import { isComplex, StatusError, storageTypeOf, UNKNOWN } from "../../tensor/index.ts";
 import {
   add,
   cast,
@@ -54,13 +54,21 @@ function splitAt(value: Tensor, count: Operand, axis: number): Tensor[] {
   return invokeAll("SplitV", { value, size_splits, axis, num_split: 2 });
 }
 
+/** For the gradient of an output that is typed as complex but is always real. */
+export const realPartOf = (x: Tensor): Tensor => cast(cast(x, storageTypeOf(x.dtype)), x.dtype);
+
 const plusAdjoint = (x: Tensor) => add(x, adjointOf(x));
 const minusAdjoint = (x: Tensor) => sub(x, adjointOf(x));
 const lowerWithHalfDiagonal = (x: Tensor) => sub(triangleOf(x, true), diagonalMatrix(mul(diagonalOf(x), 0.5)));
 
 /** TensorFlow's reciprocal for gaps between eigenvalues, which is zero where there is no gap. */
 const dampedReciprocal = (x: Tensor) => invoke("DivNoNan", { x, y: add(square(x), 1e-20) });
-const reciprocalGaps = (values: Tensor) => dampedReciprocal(sub(asRow(values), asColumn(values)));
+
+function reciprocalGaps(values: Tensor): Tensor {
+  const input = dampedReciprocal(sub(asRow(values), asColumn(values)));
+  // The diagonal is zero already, but its huge slope would swamp a second derivative.
+  return invoke("MatrixSetDiagV3", { input, diagonal: zerosLike(values), k: 0 });
+}
 
 /** Refuses `full_matrices` where the extra vectors are an arbitrary basis of a space of `least` or more dimensions. */
 export function refuseSurplus(op: string, surplus: number, least: number, { partialShape }: Tensor): void {
@@ -99,7 +107,7 @@ export function eigenGradient([values, vectors]: Tensor[], dValues: Tensor, dVec
 }
 
 export function singularValueGradient([, u, v]: Tensor[], dValues: Tensor): Tensor {
-  return outer(mul(u, asRow(dValues)), v);
+  return outer(mul(u, asRow(realPartOf(dValues))), v);
 }
 
 export function svdGradient([values, ...bases]: Tensor[], [dValues, ...dBases]: Tensor[]): Tensor {
@@ -114,7 +122,7 @@ export function svdGradient([values, ...bases]: Tensor[], [dValues, ...dBases]: 
     return { basis, twist: minusAdjoint(turning), escape: where(hasOutside, mul(outside, reciprocals), 0) };
   });
   const twists = add(mul(left.twist, asRow(values)), mul(asColumn(values), right.twist));
-  let core = add(diagonalMatrix(dValues), mul(reciprocalGaps(square(values)), twists));
+  let core = add(diagonalMatrix(realPartOf(dValues)), mul(reciprocalGaps(square(values)), twists));
   if (isComplex(values.dtype)) core = sub(core, mul(diagonalMatrix(diagonalOf(right.twist)), mul(reciprocals, 0.5)));
   return add(outer(add(product(left.basis, core), left.escape), right.basis), outer(left.basis, right.escape));
 }

@@ -1,0 +1,44 @@
+// Edges that the recorded cases do not reach. Expected values are TensorFlow 2.19's.
+import * as tf from "eagerflow";
+import { expect, test } from "vitest";
+
+const { raw } = tf;
+const read = async (tensor) => [...(await tensor.data())];
+const bytes = (...values) => tf.tensor([Uint8Array.from(values)], [1], "string");
+
+// First in the file, while the chunk is not loaded.
+test("a regular expression is awaited at first, and synchronous after preload", async () => {
+  const replace = () => raw.RegexReplace({ input: ["abc", "é"], pattern: "b*", rewrite: "-" });
+  const early = replace();
+  expect(() => early.dataSync()).toThrow(/await/);
+  expect(await read(early)).toEqual(["-a-c-", "-é-"]);
+  await tf.preload();
+  expect(replace().dataSync()).toEqual(["-a-c-", "-é-"]);
+});
+
+test("AsString prints as C does", async () => {
+  const fixed = raw.AsString({ input: [0.5, 2.5, -0, 1e30, -Infinity], precision: 0, width: 6, fill: "0" });
+  expect(await read(fixed)).toEqual(["000000", "000002", "-00000", "1000000015047466219876688855040", "  -inf"]);
+  const shortest = raw.AsString({ input: [1e-5, 123456789, 0.0001, 100000, 0, 1.5], shortest: true });
+  expect(await read(shortest)).toEqual(["1e-05", "1.23457e+08", "0.0001", "100000", "0", "1.5"]);
+});
+
+test("StringToNumber reads what C reads, and refuses what does not fit", async () => {
+  const string_tensor = ["-Infinity", "0x1.8p1", "1e50", "+.5", "\t2\n"];
+  expect(await read(raw.StringToNumber({ string_tensor }))).toEqual([-Infinity, 3, Infinity, 0.5, 2]);
+  expect(() => raw.StringToNumber({ string_tensor: [""] })).toThrow(/not a valid float32/);
+  expect(() => raw.StringToNumber({ string_tensor: ["2147483648"], out_type: "int32" })).toThrow(/not a valid int32/);
+});
+
+test("UnicodeDecode tells a real replacement character from an error", async () => {
+  const decode = (input, errors) => raw.UnicodeDecode({ input, input_encoding: "UTF-8", errors })[1];
+  const input = bytes(0x61, 0xe2, 0x82, 0xef, 0xbf, 0xbd, 0xff);
+  expect(await read(decode(input, "ignore"))).toEqual([97, 0xfffd]);
+  expect(await read(decode(input, "replace"))).toEqual([97, 0xfffd, 0xfffd, 0xfffd]);
+  expect(() => decode(input, "strict")).toThrow(/not valid UTF-8/);
+});
+
+test("a byte that is white space in Latin-1 stays part of its character", async () => {
+  expect(await read(raw.StringStrip({ input: [" à\n"] }))).toEqual(["à"]);
+  expect(await read(raw.StringSplitV2({ input: ["àb à"], sep: "" })[1])).toEqual(["àb", "à"]);
+});

@@ -105,7 +105,8 @@ export const Multinomial = defineOp("Multinomial", {
   shape: multinomialShape,
   run({ logits, num_samples: [num_samples] }, attrs) {
     const wholeBlocks = Math.ceil(num_samples / WORDS_PER_BLOCK) * WORDS_PER_BLOCK;
-    const reserved = [logits.partialShape?.[0] ?? UNKNOWN, wholeBlocks, attrs.T === "float64" ? 2 : 1];
+    // Each draw takes two words.
+    const reserved = [logits.partialShape?.[0] ?? UNKNOWN, wholeBlocks, 2];
     const stream = reserve("Multinomial", attrs, blocksFor(reserved));
     return invoke(KeyedMultinomial.name, { logits, num_samples, ...stream, output_dtype: attrs.output_dtype });
   },

@@ -5,11 +5,19 @@ import { type Case, isRecordedTensor, type RecordedTensor, valueCount } from "./
 const DTYPES_THAT_THE_GPU_LACKS = ["float64", "complex128", "string"];
 
 /** The ops that may answer from the host, by reason. */
-export const HOST_OPS: Record<string, string[]> = {
-  "they read or give only shapes": [],
-};
+const HOST_OPS = Object.values({
+  "they work on shapes": "Shape ShapeN Size Rank BroadcastArgs BroadcastGradientArgs ConcatOffset",
+  "the size of the result depends on the values":
+    "Where Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2 ListDiff DynamicPartition " +
+    "RaggedGather RaggedRange SparseFillEmptyRows",
+  "each step depends on the one before":
+    "NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5 " +
+    "Cholesky MatrixDeterminant LogMatrixDeterminant MatrixInverse MatrixSolve MatrixTriangularSolve " +
+    "MatrixSquareRoot TridiagonalSolve SelfAdjointEigV2 Svd",
+}).flatMap((names) => names.split(" "));
 
 const tensorsIn = (value: unknown): RecordedTensor[] => [value].flat(2).filter(isRecordedTensor);
+const isEmpty = (recorded: RecordedTensor): boolean => valueCount(recorded) === 0;
 export const fitsGpu = ({ dtype }: RecordedTensor): boolean => !DTYPES_THAT_THE_GPU_LACKS.includes(dtype);
 
 /** False for axes, sizes and offsets, which the shape function reads on the host. */
@@ -19,9 +27,10 @@ export function isDataOperand(op: string, name: string): boolean {
 }
 
 export function mustDispatch({ op, kwargs, outputs }: Case): boolean {
-  if (findOp(op).entry.isAlias || Object.values(HOST_OPS).flat().includes(op)) return false;
+  if (findOp(op).entry.isAlias || HOST_OPS.includes(op)) return false;
   const results = tensorsIn(outputs);
-  return (
-    [...tensorsIn(Object.values(kwargs)), ...results].every(fitsGpu) && results.some((result) => valueCount(result) > 0)
-  );
+  if (![...tensorsIn(Object.values(kwargs)), ...results].every(fitsGpu) || results.every(isEmpty)) return false;
+  // Integers that are made from no data, such as a range of axes, are evaluated on the host by design.
+  const data = Object.entries(kwargs).flatMap(([name, value]) => (isDataOperand(op, name) ? tensorsIn(value) : []));
+  return !(data.every(isEmpty) && results.every(({ dtype }) => /int|bool/.test(dtype)));
 }

@@ -1,13 +1,13 @@
 // The discrete Fourier transform of any length in n log n: Stockham's passes for a length whose prime factors are
 // small, and Bluestein's convolution for the rest. Roots of unity come from the host, in float64.
-import { concatenate, generate, type LazyTensor, literal, Scalar } from "../../ir/index.ts";
+import { concatenate, generate, type LazyTensor, literal, reduce, Scalar } from "../../ir/index.ts";
 import { type DType, hostTensor, indices, sizeOf } from "../../tensor/index.ts";
 
-/** In the order of the passes. Powers of two come last, where they keep the innermost runs whole vectors. */
-const RADICES = [13, 11, 7, 5, 3, 8, 4, 2];
+/** A pass costs its radix for each element; beyond this, the three transforms of a convolution are cheaper. */
+const LARGEST_RADIX = 31;
 
 /** A longer table of roots is multiplied out on the device, from two short ones. */
-const LONGEST_TABLE = 4096;
+const LONGEST_TABLE = 2 ** 14;
 
 /** `exp(-2πi * numerator / denominator)`, exact at the quarter turns. */
 function rootOfUnity(numerator: number, denominator: number): [number, number] {
@@ -31,56 +31,63 @@ function rootsOf(dtype: DType, length: number): LazyTensor {
   return products.stored().reshape([side * side]);
 }
 
-function rotate(value: Scalar, numerator: number, denominator: number): Scalar {
-  const [real, imaginary] = rootOfUnity(numerator % denominator, denominator);
-  if (imaginary === 0) return value.mul(real);
-  if (real === 0) return Scalar.complex(value.imaginary.mul(-imaginary), value.real.mul(imaginary));
-  return value.mul(Scalar.complex(value.like(real), imaginary));
-}
-
-/** A short transform, unrolled. Its outputs share their common parts, since equal expressions are one. */
-function butterfly(values: Scalar[], output: number): Scalar {
-  const radix = values.length;
-  if (radix % 2 === 1) {
-    return values.map((value, input) => rotate(value, input * output, radix)).reduce((sum, term) => sum.add(term));
-  }
-  const lower = output % (radix / 2);
-  const [even, odd] = [0, 1].map((parity) => {
-    const half = values.filter((_, input) => input % 2 === parity);
-    return butterfly(half, lower);
-  });
-  const turned = rotate(odd, lower, radix);
-  return output === lower ? even.add(turned) : even.sub(turned);
-}
-
-/** The radices whose product is `length`, if there are any. */
+/** The radices whose product is `length`, if they are all small. Fours come last, where runs stay whole vectors. */
 function factorize(length: number): number[] | undefined {
   if (length === 1) return [];
-  const radix = RADICES.find((candidate) => length % candidate === 0);
+  const radix = length % 4 === 0 ? 4 : indices(LARGEST_RADIX + 1).find((factor) => factor > 1 && length % factor === 0);
   const rest = radix && factorize(length / radix);
-  return rest ? [radix, ...rest] : undefined;
+  return rest ? [...rest, radix] : undefined;
 }
 
-/** Before a pass, `[frequency, offset]` holds the transform of the samples at `offset`, `offset + stride` and so on. */
+/** The transform of two or four values. */
+function butterfly([a, b, c, d]: Scalar[]): Scalar[] {
+  if (c === undefined) return [a.add(b), a.sub(b)];
+  const [[evenSum, evenDifference], [oddSum, oddDifference]] = [butterfly([a, c]), butterfly([b, d])];
+  const turned = Scalar.complex(oddDifference.imaginary, oddDifference.real.neg());
+  return [evenSum.add(oddSum), evenDifference.add(turned), evenSum.sub(oddSum), evenDifference.sub(turned)];
+}
+
+// A pass merges the transforms of interleaved subsequences: from `[batch, bin, part, offset]` it makes
+// `[batch, bin, offset]`, with as many times more bins as there were parts. `roots[stride]` is the new first root.
+
+function evenPass(input: LazyTensor, roots: LazyTensor, stride: number): LazyTensor {
+  const [batches, bins, radix, offsets] = input.shape;
+  // The outputs read the same values, so they are fused into one kernel.
+  const outputs = indices(radix).map((output) =>
+    generate([batches, bins, offsets], input.dtype, ([batch, bin, offset]) => {
+      const values = indices(radix).map((part) => {
+        const value = input.at([batch, bin, part, offset]);
+        return part === 0 || bins === 1 ? value : value.mul(roots.at([bin.mul(part * stride)]));
+      });
+      return butterfly(values)[output];
+    }),
+  );
+  return concatenate(outputs, 1);
+}
+
+/** One formula serves every odd radix. */
+function oddPass(input: LazyTensor, roots: LazyTensor, stride: number): LazyTensor {
+  const [batches, bins, radix, offsets] = input.shape;
+  return generate([batches, radix, bins, offsets], input.dtype, ([batch, output, bin, offset]) =>
+    reduce("sum", [radix], ([part]) => {
+      const turns = output.mul(bins).add(bin).mul(part);
+      return input.at([batch, bin, part, offset]).mul(roots.at([turns.remainder(radix * bins).mul(stride)]));
+    }),
+  );
+}
+
 function stockham(signal: LazyTensor, radices: number[]): LazyTensor {
-  const { dtype } = signal;
   const [outer, length, inner] = signal.shape;
-  const roots = rootsOf(dtype, length);
-  let [spectrum, done] = [signal, 1];
+  const roots = rootsOf(signal.dtype, length);
+  let [spectrum, bins] = [signal, 1];
   for (const radix of radices) {
-    const stride = length / done / radix;
-    const input = spectrum.reshape([outer, done, radix, stride * inner]);
-    const outputs = indices(radix).map((output) =>
-      generate([outer, done, stride * inner], dtype, ([batch, frequency, offset]) => {
-        const values = indices(radix).map((part) => {
-          const value = input.at([batch, frequency, part, offset]);
-          return part === 0 || done === 1 ? value : value.mul(roots.at([frequency.mul(part * stride)]));
-        });
-        return butterfly(values, output);
-      }),
+    const stride = length / bins / radix;
+    spectrum = (radix % 2 === 0 ? evenPass : oddPass)(
+      spectrum.reshape([outer, bins, radix, stride * inner]),
+      roots,
+      stride,
     );
-    spectrum = concatenate(outputs, 1);
-    done *= radix;
+    bins *= radix;
   }
   return spectrum.reshape(signal.shape);
 }

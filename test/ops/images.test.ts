@@ -36,6 +36,7 @@ describe.each(devices)("%s", (device) => {
   test.each(
     Object.entries({
       ResizeNearestNeighbor: (images) => raw.ResizeNearestNeighbor({ images, size: [7, 3], half_pixel_centers: true }),
+      ResizeBilinear: (images) => raw.ResizeBilinear({ images, size: [7, 3], align_corners: true }),
       ResizeBicubic: (images) => raw.ResizeBicubic({ images, size: [7, 3] }),
       ScaleAndTranslate: (images) =>
         raw.ScaleAndTranslate({ images, size: [7, 3], scale: [1.5, 0.6], translation: [0.5, 0] }),

@@ -17,8 +17,8 @@ function matrixOf(rows, columns, element, dtype = "float64") {
 }
 
 async function expectClose(actual, expected, tolerance = 1e-12) {
-  expect(actual.shape).toEqual(expected.shape);
   const [values, wanted] = await Promise.all([read(actual), read(expected)]);
+  expect(await read(raw.Shape({ input: actual }))).toEqual(expected.shape);
   const error = Math.max(0, ...values.map((value, at) => Math.abs(value - wanted[at])));
   expect(error).toBeLessThanOrEqual(tolerance * Math.max(0, ...wanted.map(Math.abs)));
 }
@@ -138,8 +138,15 @@ describe.each(["float64", "complex128"])("gradients in %s", (dtype) => {
       const real = (x) => realPart(fn(withPhase(x)));
       await expectTrueGradients(real, [input], 1e-6, 1e-5);
       await expectTrueGradients(derivative(real, 0), [input], 1e-6, 1e-4);
-      const hidden = (x) => raw.Reshape({ tensor: real(x), shape: real(input).shape });
-      await expectClose(derivative(hidden, 0)(hideShape(input, true)), derivative(real, 0)(input), 1e-10);
+      const [hidden, known] = [hideShape(input, true), input].map((x) => {
+        const tape = new tf.GradientTape();
+        tape.watch(x);
+        return tape.gradient(
+          tape.record(() => real(x)),
+          x,
+        );
+      });
+      await expectClose(hidden, known);
     }
   });
 });

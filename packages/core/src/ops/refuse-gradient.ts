@@ -4,7 +4,7 @@ import { StatusError } from "../tensor/index.ts";
 export function refuseGradient(op: string): { gradient(): never; saves: [] } {
   return {
     gradient() {
-      throw new StatusError("UNIMPLEMENTED", `${op} has no gradient; apply stopGradient to its result`);
+      throw new StatusError("NOT_FOUND", `${op} has no gradient; put tf.stopGradient or tf.customGrad around it`);
     },
     saves: [],
   };

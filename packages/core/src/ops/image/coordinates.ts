@@ -22,8 +22,8 @@ export const divideExactly = scalarFunction("divideExactly", (dividend: Scalar, 
   const scale = top.like(1).shiftLeft(shift);
   const rough = top.convert("float32").div(bottom.convert("float32")).mul(scale.convert("float32")).convert("int32");
   const remainder = top.mul(scale).sub(rough.mul(bottom));
-  // Floor division of a numerator that the added eight units keep positive.
-  const correction = remainder.mul(2).add(bottom.mul(17)).div(bottom.mul(2)).sub(8);
+  const units = remainder.convert("float32").div(bottom.convert("float32")).floor().convert("int32");
+  const correction = remainder.sub(units.mul(bottom)).mul(2).greater(bottom).select(units.add(1), units);
   const exponent = exponentOf(dividend).sub(exponentOf(divisor)).sub(shift).add(149);
   const magnitude = exponent.shiftLeft(23).add(rough).add(correction).bitcast("float32");
   const isNormal = (field: Scalar) => field.sub(1).within(253);

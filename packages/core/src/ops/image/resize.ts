@@ -1,5 +1,6 @@
 import type { LazyTensor } from "../../ir/index.ts";
-import type { TensorInfo } from "../../table/index.ts";
+import { executeOne } from "../../runtime/index.ts";
+import type { OpDefinition, TensorInfo, UntypedEntry } from "../../table/index.ts";
 import {
   type DType,
   ensure,
@@ -61,12 +62,22 @@ function resampleBack(grads: LazyTensor, grid: Grid, source: Shape): LazyTensor 
   return resample(grads, transposed);
 }
 
-/** The gradient of a gradient op, which is linear: the forward op again. */
-function resizeLike(op: string, images: Tensor, model: Tensor, kwargs: object): Tensor {
-  return invoke(op, { ...kwargs, images, size: heightAndWidthOf(model) });
+/** The gradient of a gradient op, which is linear: the forward op again, with the same attrs and constants. */
+function resizeAgain(op: string) {
+  return (images: Tensor, { inputs, attrs }: { inputs: Readonly<Record<string, Tensor>>; attrs: object }) => ({
+    grads: () => {
+      const { scale, translation } = inputs;
+      return invoke(op, {
+        ...attrs,
+        ...(scale && { scale, translation }),
+        images,
+        size: heightAndWidthOf(inputs.grads),
+      });
+    },
+  });
 }
 
-function defineResize(name: string, interpolation: Interpolation, apply: typeof resample) {
+function defineResize(name: string, interpolation: Interpolation, apply: typeof resample, adjoint: OpDefinition) {
   return defineOp(name, {
     inputs: { images: "T", size: "int32" },
     outputs: { resized_images: "float32" },
@@ -77,8 +88,8 @@ function defineResize(name: string, interpolation: Interpolation, apply: typeof 
       apply(images.cast("float32"), gridOf(interpolation, images.shape, shape, attrs)),
     gradient: (grads, { inputs: { images }, attrs: { T, ...alignment } }) => ({
       images: () => {
-        const original_image = interpolation === bicubic && T !== "float64" ? cast(images, "float32") : images;
-        return cast(invoke(`${name}Grad`, { grads, original_image, ...alignment }), T);
+        const original = adjoint.attrs.T.allowed?.includes(T) ? images : cast(images, "float32");
+        return cast(executeOne(adjoint, [grads, original], alignment), T);
       },
     }),
     saves: ["images"],
@@ -93,21 +104,21 @@ function defineResizeGradient(name: string, interpolation: Interpolation, dtypes
     shape: originalShape,
     lower: ({ grads }, attrs, shape) =>
       resampleBack(grads, gridOf(interpolation, shape, grads.shape, attrs), shape).cast(attrs.T),
-    // TensorFlow declares that ResizeBilinearGrad has no gradient.
-    gradient:
-      interpolation === bilinear
-        ? null
-        : (dy, { inputs, attrs: { T: _, ...alignment } }) => ({
-            grads: () => resizeLike(name, dy, inputs.grads, alignment),
-          }),
+    gradient: interpolation === bilinear ? null : resizeAgain(name),
     saves: [],
   });
 }
 
-export const ResizeBilinear = defineResize("ResizeBilinear", bilinear, resampleDirectly);
-export const ResizeBilinearGrad = defineResizeGradient("ResizeBilinear", bilinear, FLOAT_TYPES);
-export const ResizeBicubic = defineResize("ResizeBicubic", bicubic, resample);
 export const ResizeBicubicGrad = defineResizeGradient("ResizeBicubic", bicubic, ["float32", "float64"]);
+export const ResizeBicubic = defineResize("ResizeBicubic", bicubic, resample, ResizeBicubicGrad);
+
+export const ResizeBilinearGrad = defineResizeGradient("ResizeBilinear", bilinear, FLOAT_TYPES);
+// TensorFlow declares that ResizeBilinearGrad has no gradient, which would make second derivatives and forward mode
+// silently zero. So the gradient of ResizeBilinear runs the same op through an entry that has one.
+export const ResizeBilinear = defineResize("ResizeBilinear", bilinear, resampleDirectly, {
+  ...ResizeBilinearGrad,
+  entry: { ...ResizeBilinearGrad.entry, gradient: resizeAgain("ResizeBilinear") as UntypedEntry["gradient"] },
+});
 
 export const ResizeNearestNeighbor = defineOp("ResizeNearestNeighbor", {
   inputs: { images: "T", size: "int32" },
@@ -134,7 +145,7 @@ export const ResizeNearestNeighborGrad = defineOp("ResizeNearestNeighborGrad", {
   },
   lower: ({ grads }, attrs, shape) =>
     resampleBack(grads, gridOf(nearest, shape, grads.shape, attrs), shape).cast(attrs.T),
-  gradient: (dy, { inputs, attrs }) => ({ grads: () => resizeLike("ResizeNearestNeighbor", dy, inputs.grads, attrs) }),
+  gradient: resizeAgain("ResizeNearestNeighbor"),
   saves: [],
 });
 
@@ -207,8 +218,6 @@ export const ScaleAndTranslateGrad = defineOp("ScaleAndTranslateGrad", {
   },
   lower: (inputs, attrs, shape) =>
     resampleBack(inputs.grads, filteredGrid(inputs, attrs, shape, inputs.grads.shape), shape),
-  gradient: (dy, { inputs: { grads, scale, translation }, attrs }) => ({
-    grads: () => resizeLike("ScaleAndTranslate", dy, grads, { scale, translation, ...attrs }),
-  }),
+  gradient: resizeAgain("ScaleAndTranslate"),
   saves: ["scale", "translation"],
 });

@@ -5,6 +5,9 @@ import { div, invoke, invokeAll, reshape, type Tensor } from "../emit.ts";
 import { divideExactly, nearestPixel, toPixel } from "./coordinates.ts";
 import { heightAndWidthOf, positiveValues } from "./shapes.ts";
 
+/** Where a pixel that is projected to infinity reads from. */
+const OUTSIDE = -2;
+
 const wholeTimes = (position: Scalar, period: number) => divideExactly(position, position.like(period)).trunc();
 
 /** Each brings a position outside `[0, size - 1]` back, to within a pixel. */
@@ -60,17 +63,22 @@ export const ImageProjectiveTransformV3 = defineOp("ImageProjectiveTransformV3",
     withRank(fill_value.shape, 0, "fill_value");
     return [batch, ...positiveValues(output_shape, 2, "output_shape"), depth];
   },
-  lower: ({ images, transforms, fill_value }, { dtype, interpolation, fill_mode }, shape) =>
-    generate(shape, dtype, ([image, row, column, channel]) => {
-      const [, height, width] = images.shape;
-      const parameter = (position: number) => transforms.broadcastAt([image, image.like(position)]);
-      const linear = (first: number) =>
-        parameter(first)
-          .mul(column.convert("float32"))
-          .add(parameter(first + 1).mul(row.convert("float32")));
-      const projection = linear(6).add(1);
-      const x = fold(divideExactly(linear(0).add(parameter(2)), projection), width, fill_mode);
-      const y = fold(divideExactly(linear(3).add(parameter(5)), projection), height, fill_mode);
+  lower: ({ images, transforms, fill_value }, { dtype, interpolation, fill_mode }, shape) => {
+    const [, height, width] = images.shape;
+    // Each position is found once for all its channels.
+    const [columns, rows] = [width, height].map((size, side) =>
+      generate([transforms.shape[0], shape[1], shape[2]], "float32", ([image, row, column]) => {
+        const linear = (first: number) => {
+          const horizontal = transforms.at([image, first]).mul(column.convert("float32"));
+          return horizontal.add(transforms.at([image, first + 1]).mul(row.convert("float32")));
+        };
+        const projection = linear(6).add(1);
+        const position = divideExactly(linear(3 * side).add(transforms.at([image, 3 * side + 2])), projection);
+        return projection.equal(0).select(OUTSIDE, fold(position, size, fill_mode));
+      }),
+    );
+    return generate(shape, dtype, ([image, row, column, channel]) => {
+      const [y, x] = [rows, columns].map((positions) => positions.broadcastAt([image, row, column]));
       const background = castTo(fill_value.scalar, dtype);
       const read = (top: Scalar, left: Scalar) =>
         top
@@ -82,12 +90,11 @@ export const ImageProjectiveTransformV3 = defineOp("ImageProjectiveTransformV3",
         const [first, second] = [0, 1].map((step) => valueAt(toPixel(before).add(step)).convert("float32"));
         return first.mul(after.sub(position)).add(second.mul(position.sub(before)));
       };
-      const value =
-        interpolation === "NEAREST"
-          ? read(nearestPixel(y), nearestPixel(x))
-          : blend(y, (top) => blend(x, (left) => read(top, left))).convert(background.type);
-      return projection.equal(0).select(background, value);
-    }),
+      if (interpolation === "NEAREST") return read(nearestPixel(y), nearestPixel(x));
+      const value = blend(y, (top) => blend(x, (left) => read(top, left)));
+      return x.equal(OUTSIDE).select(background, value.convert(background.type));
+    });
+  },
   // TensorFlow's gradient: the inverse warp, which only approximates the adjoint.
   gradient: (dy, { inputs, attrs }) => ({
     images: () =>

@@ -18,6 +18,7 @@ export default defineConfig({
       external: ["webgpu", /^node:/],
       // Vite alone leaves a library's white space in.
       output: { minify: true },
+      checks: { bundlerTimings: false },
     },
   },
 });

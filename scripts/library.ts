@@ -22,7 +22,7 @@ export async function buildDeclarations(): Promise<void> {
   await build({
     root,
     logLevel: "warn",
-    plugins: [dts({ emitDtsOnly: true })],
+    plugins: [dts({ emitDtsOnly: true, resolver: "tsc" })],
     oxc: { exclude: [/\.js$/, /\.d\.ts$/] },
     build: { emptyOutDir: false, minify: false, rolldownOptions: { output: { minify: false, postBanner: PRELUDE } } },
   });

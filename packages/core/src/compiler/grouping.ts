@@ -11,7 +11,7 @@ import {
   TRUE,
 } from "../ir/index.ts";
 import { sameShape } from "../tensor/index.ts";
-import { MAX_KERNEL_COST } from "./inlining.ts";
+import { costOf, MAX_KERNEL_COST } from "./inlining.ts";
 import type { Task } from "./tasks.ts";
 
 /** A row kernel gives a row to one worker, so very long rows are fused only when there are many. */
@@ -36,6 +36,7 @@ export class Group implements Space {
   rows: number;
   width = 1;
   cost = 0;
+  readonly #parts = new Set<Expression>();
   /** The length of its reductions, which all have one; 0 if it has none. */
   reductionLength = 0;
   readonly isContraction: boolean;
@@ -46,13 +47,19 @@ export class Group implements Space {
     this.isContraction = isContraction(first);
   }
 
+  /** What the kernel computes already is free. */
+  addedCost({ parts }: Task): number {
+    return costOf(parts.filter((part) => !this.#parts.has(part)));
+  }
+
   add(task: Task, { rows, width }: Space): void {
     for (const { source } of task.loads) if (!this.members.has(source as Node)) this.reads.add(source as Node);
     this.tasks.push(task);
     if (task.target === task.node) this.members.add(task.node);
     this.rows = rows;
     this.width = width;
-    this.cost += task.cost;
+    this.cost += this.addedCost(task);
+    for (const part of task.parts) this.#parts.add(part);
     this.reductionLength ||= reductionLengthOf(task);
   }
 }
@@ -160,7 +167,7 @@ class Grouper {
   }
 
   #spaceWith(group: Group, task: Task): Space | undefined {
-    if (!isFormula(group.tasks[0]) || group.cost + task.cost > MAX_KERNEL_COST) return undefined;
+    if (!isFormula(group.tasks[0]) || group.cost + group.addedCost(task) > MAX_KERNEL_COST) return undefined;
     const space = jointSpace(group, task);
     if (space === undefined) return undefined;
     const inner = task.loads.filter(({ source }) => this.#writers.get(source as Node) === group);

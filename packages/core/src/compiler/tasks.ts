@@ -19,7 +19,7 @@ import {
 } from "../ir/index.ts";
 import type { Shape } from "../tensor/index.ts";
 import { expressionsOf, piecesOf, underlying } from "./graph.ts";
-import { costOf, type Inlining } from "./inlining.ts";
+import type { Inlining } from "./inlining.ts";
 
 export interface Task {
   /** What it computes: a formula, a piece's formula, or a scan, scatter or sort. */
@@ -31,7 +31,8 @@ export interface Task {
   readonly loads: readonly Load[];
   readonly reductions: readonly Reduce[];
   readonly hasLoop: boolean;
-  readonly cost: number;
+  /** Every subexpression. Tasks with the same coordinates may share some. */
+  readonly parts: readonly Expression[];
 }
 
 /** The coordinates in `to` of an element of `from`. Runs of dimensions with equal products are converted apart. */
@@ -94,7 +95,7 @@ function taskOf(node: Node, target: Node, expressions: readonly Expression[]): T
     loads: all.filter((expression) => expression.kind === "load"),
     reductions: all.filter((expression) => expression.kind === "reduce"),
     hasLoop: all.some(({ kind }) => kind === "loop"),
-    cost: costOf(all),
+    parts: all,
   };
 }
 

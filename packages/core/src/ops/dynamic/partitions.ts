@@ -24,10 +24,9 @@ export const DynamicPartition = defineOp("DynamicPartition", {
   host({ data, partitions }, { num_partitions }) {
     const labels = partitions.data as Int32Array;
     const members = positions(num_partitions).map((): number[] => []);
-    labels.forEach((label, row) => {
-      ensure(label in members, () => `partitions holds ${label}, but must be in [0, ${num_partitions})`);
-      members[label].push(row);
-    });
+    const wrong = labels.find((label) => label < 0 || label >= num_partitions);
+    ensure(wrong === undefined, () => `partitions holds ${wrong}, but must be in [0, ${num_partitions})`);
+    for (let row = 0; row < labels.length; row++) members[labels[row]].push(row);
     const shape = [labels.length, ...data.shape.slice(partitions.shape.length)];
     return members.map((rows) => takeSlices(data, rows, 0, shape));
   },
@@ -45,10 +44,9 @@ function stitchedLength(indices: TensorInfo[]): number {
   let length = 0;
   for (const { values } of indices) {
     if (values === undefined) return UNKNOWN;
-    for (const index of values) {
-      ensure(index >= 0, () => `indices holds ${index}, but must not be negative`);
-      length = Math.max(length, index + 1);
-    }
+    const wrong = values.find((index) => index < 0);
+    ensure(wrong === undefined, () => `indices holds ${wrong}, but must not be negative`);
+    length = values.reduce((most, index) => Math.max(most, index + 1), length);
   }
   return length;
 }

@@ -5,6 +5,7 @@ import {
   decodeNumbers,
   ensure,
   type HostTensor,
+  indices,
   isFloat,
   NUMBER_TYPES,
   normalizeAxis,
@@ -35,7 +36,9 @@ export const Where = defineOp("Where", {
     const found = new Int32Array(sizeOf(shape));
     let count = 0;
     for (let flat = 0; flat < found.length; flat++) {
-      if (values[flat * parts] !== 0 || values[flat * parts + parts - 1] !== 0) found[count++] = flat;
+      // Counting without a branch is several times faster on a mask with no pattern.
+      found[count] = flat;
+      count += Number(values[flat * parts] !== 0) | Number(values[flat * parts + parts - 1] !== 0);
     }
     const data = new BigInt64Array(count * shape.length);
     // Writing only the low words avoids making a bigint for each coordinate.
@@ -43,8 +46,9 @@ export const Where = defineOp("Where", {
     for (let row = 0; row < count; row++) {
       let rest = found[row];
       for (let axis = shape.length - 1; axis >= 0; axis--) {
-        words[2 * (row * shape.length + axis)] = rest % shape[axis];
-        rest = Math.trunc(rest / shape[axis]);
+        const outer = (rest / shape[axis]) | 0;
+        words[2 * (row * shape.length + axis)] = rest - outer * shape[axis];
+        rest = outer;
       }
     }
     return { dtype: "int64", shape: [count, shape.length], data };
@@ -52,32 +56,35 @@ export const Where = defineOp("Where", {
   gradient: null,
 });
 
-/** For each slice along `axis`, a key that only equal slices share. One that holds NaN equals nothing, and has none. */
-function sliceKeys(x: HostTensor, axis: number): unknown[] {
+/** For each slice along `axis`, a key that only equal slices share. One that holds NaN equals nothing, and gets NaN. */
+function sliceKeys(x: HostTensor, axis: number): ArrayLike<unknown> {
   const values: ArrayLike<unknown> = isFloat(x.dtype) ? decodeNumbers(x) : x.data;
   const length = x.shape[axis];
-  if (values.length === length) return Array.from(values, (value) => (Number.isNaN(value) ? undefined : value));
+  if (values.length === length) return values;
   const width = sizeOf(x.shape.slice(axis + 1)) * partCount(x.dtype);
   const slices = Array.from({ length }, (): unknown[] => []);
   for (let flat = 0; flat < values.length; flat++) slices[Math.floor(flat / width) % length].push(values[flat]);
-  return slices.map((slice) => (slice.includes(Number.NaN) ? undefined : JSON.stringify(slice.map(String))));
+  return slices.map((slice) => (slice.includes(Number.NaN) ? Number.NaN : JSON.stringify(slice.map(String))));
 }
 
 function unique(x: HostTensor, axes: HostTensor | undefined, indexType: DType): HostTensor[] {
   const axis = normalizeAxis(Number(axes?.data[0] ?? 0), x.shape.length);
+  const keys = sliceKeys(x, axis);
   const groups = new Map<unknown, number>();
+  const memberships = new Int32Array(keys.length);
   const firsts: number[] = [];
   const counts: number[] = [];
-  const memberships = sliceKeys(x, axis).map((key, position) => {
+  for (let position = 0; position < keys.length; position++) {
+    const key = keys[position];
     let group = groups.get(key);
     if (group === undefined) {
       group = firsts.push(position) - 1;
       counts.push(0);
-      if (key !== undefined) groups.set(key, group);
+      if (!Number.isNaN(key)) groups.set(key, group);
     }
     counts[group]++;
-    return group;
-  });
+    memberships[position] = group;
+  }
   return [takeSlices(x, firsts, axis), hostVector(indexType, memberships), hostVector(indexType, counts)];
 }
 
@@ -143,8 +150,10 @@ export const ListDiff = defineOp("ListDiff", {
     return [[UNKNOWN], [UNKNOWN]];
   },
   host({ x, y }, { out_idx }) {
-    const removed = new Set(sliceKeys(y, 0));
-    const kept = sliceKeys(x, 0).flatMap((key, position) => (key !== undefined && removed.has(key) ? [] : [position]));
+    const removed = new Set(Array.from(sliceKeys(y, 0)));
+    removed.delete(Number.NaN);
+    const keys = sliceKeys(x, 0);
+    const kept = indices(keys.length).filter((position) => !removed.has(keys[position]));
     return [takeSlices(x, kept), hostVector(out_idx, kept)];
   },
   gradient: null,

@@ -143,6 +143,7 @@ export const ResourceGather = defineOp("ResourceGather", {
   gradient: (dy, { inputs: { resource, indices }, attrs: { batch_dims, dtype } }) => ({
     resource: () => gatherGradient(dy, invoke("ReadVariableOp", { resource, dtype }), indices, batch_dims, batch_dims),
   }),
+  saves: ["resource", "indices"],
 });
 
 function gatherNd(params: LazyTensor, indices: LazyTensor, shape: Shape): LazyTensor {
@@ -180,6 +181,7 @@ export const ResourceGatherNd = defineOp("ResourceGatherNd", {
   gradient: (dy, { inputs: { resource, indices }, attrs: { dtype } }) => ({
     resource: () => gatherNdGradient(dy, invoke("ReadVariableOp", { resource, dtype }), indices),
   }),
+  saves: ["resource", "indices"],
 });
 
 export const OneHot = defineOp("OneHot", {

@@ -8,6 +8,7 @@ export function box(input: LazyTensor, starts: readonly Coordinate[], shape: Sha
 
 /** `length` positions along one axis, from `start`. */
 export function narrow(input: LazyTensor, axis: number, start: number, length: number): LazyTensor {
+  if (start === 0 && length === input.shape[axis]) return input;
   const starts = input.shape.map((_, dimension) => (dimension === axis ? start : 0));
   return box(input, starts, input.shape.with(axis, length));
 }

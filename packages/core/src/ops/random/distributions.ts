@@ -1,7 +1,19 @@
 // From Philox blocks to samples, in the order and with the bits that TensorFlow's CPU kernels use.
 import { cos, exp, isFiniteNumber, log, sin } from "../../ir/functions/index.ts";
-import { accumulatorOf, concatenate, generate, type LazyTensor, loop, reduce, Scalar, scan } from "../../ir/index.ts";
-import { DTYPES, type DType, indices, type Shape, sizeOf } from "../../tensor/index.ts";
+import {
+  accumulatorOf,
+  castTo,
+  coordinatesFor,
+  type Formula,
+  generate,
+  LazyTensor,
+  loop,
+  Node,
+  reduce,
+  Scalar,
+  scan,
+} from "../../ir/index.ts";
+import { DTYPES, type DType, indices, type Shape, sizeOf, storageTypeOf } from "../../tensor/index.ts";
 import { bisect } from "../dynamic/bisection.ts";
 import { narrow } from "../movement/views.ts";
 import { blockAt, choose, joinWords, type Stream, skip, WORDS_PER_BLOCK } from "./philox.ts";
@@ -86,14 +98,19 @@ function groupSize(dtype: DType): number {
   return isWide(dtype) ? WORDS_PER_BLOCK / 2 : WORDS_PER_BLOCK;
 }
 
-/** The members of a group are pieces over the same points, so one kernel computes each block once for all of them. */
+/** The members of a group are pieces with the same coordinates, so one kernel computes each block once for all. */
 export function sample(distribution: Distribution, stream: Stream, dtype: DType, shape: Shape): LazyTensor {
   const size = groupSize(dtype);
   const groups = Math.ceil(sizeOf(shape) / size);
-  const members = indices(size).map((member) =>
-    generate([groups, 1], dtype, ([group]) => distribution(stream, group, dtype)[member]),
-  );
-  return narrow(concatenate(members, 1).reshape([groups * size]), 0, 0, sizeOf(shape)).reshape(shape);
+  const [group] = coordinatesFor([groups]).coordinates;
+  const storage = storageTypeOf(dtype);
+  const pieces = distribution(stream, group, dtype).map((value, member) => {
+    const body = castTo(value, dtype).expression;
+    const formula = new Node<Formula>(storage, [groups], { kind: "formula", coordinates: [group.expression], body });
+    return { formula, index: group.mul(size).add(member).expression };
+  });
+  const samples = new LazyTensor(dtype, [new Node(storage, [groups * size], { kind: "assemble", pieces })]);
+  return narrow(samples, 0, 0, sizeOf(shape)).reshape(shape);
 }
 
 /** Inverts each row's cumulative distribution. A class whose logit is not finite is never drawn. */

@@ -121,10 +121,12 @@ const ShuffledOrder = defineOp("_ShuffledOrder", {
   shape: ({ words }) => words.shape,
   host({ words }) {
     const random = words.data as Uint32Array;
-    const order = Int32Array.from(random.keys());
+    const order = new Int32Array(random.length).map((_, position) => position);
     for (let position = 0; position < order.length; position++) {
       const other = position + (random[position] % (order.length - position));
-      [order[position], order[other]] = [order[other], order[position]];
+      const displaced = order[position];
+      order[position] = order[other];
+      order[other] = displaced;
     }
     return hostVector("int32", order);
   },

@@ -14,9 +14,9 @@ import { ARGUMENTS, HEAP_START } from "./memory/layout.ts";
 import { PackedCopies, type PackedCopy, type PackedSource } from "./memory/packed-copies.ts";
 import { KernelModule } from "./module.ts";
 import { schedule } from "./schedules/index.ts";
-import type { Plan, WasmPass } from "./schedules/plan.ts";
+import type { Plan } from "./schedules/plan.ts";
 import { type Tile, tileProduct } from "./schedules/tile-product.ts";
-import { ThreadPool } from "./threads/pool.ts";
+import { Dispatcher } from "./threads/dispatcher.ts";
 import { defaultThreadCount } from "./threads/workers.ts";
 import { hasRelaxedSimd, hasSimd } from "./wasm/features.ts";
 
@@ -24,6 +24,8 @@ export interface WasmBuffer extends PackedSource {
   readonly dtype: Exclude<StorageType, "string">;
   readonly length: number;
   readonly block: Block;
+  /** Why the contents are not to be trusted. */
+  failure: StatusError | undefined;
 }
 
 export interface WasmProgram extends Pick<Plan, "passes" | "temporaries" | "packing"> {
@@ -32,15 +34,12 @@ export interface WasmProgram extends Pick<Plan, "passes" | "temporaries" | "pack
   readonly writtenSlots: readonly number[];
 }
 
-/** A running call never leaves the engine's first, slow code, so even one thread calls a long pass in pieces. */
-const CALL_CYCLES = 1_000_000;
+const SYSTEM_PAGE_BYTES = 4096;
 
-/** The scratch that each thread keeps between launches, and so in its cache. A pass that needs more borrows it. */
-const SCRATCH_BYTES = 1 << 19;
-
-const MAX_THREADS = 64;
-
-/** Runs kernels as WebAssembly SIMD that it generates. Every call does its work before it returns. */
+/**
+ * Runs kernels as WebAssembly SIMD that it generates. The last pass of a launch may still be running on the workers
+ * when `launch` returns; every call that touches the heap's contents joins in and waits for it first.
+ */
 export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   readonly maxKernelBuffers = 64;
   /** Indices are int32, with room for a loop to step past the end. */
@@ -48,36 +47,33 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   readonly #heap: Heap = new Heap(() => this.#packed.releaseAll(this.#copyInUse));
   readonly #packed = new PackedCopies(this.#heap);
   readonly #tileProducts = new Map<string, KernelModule>();
-  readonly statistics: BackendStatistics = {
-    dispatches: 0,
-    compiles: 0,
-    buffersCreated: 0,
-    bytesInUse: 0,
-    bytesReserved: 0,
-  };
+  readonly #dispatcher = new Dispatcher(this.#heap);
   #copyInUse: PackedCopy | undefined;
-  #scratch: Block | undefined;
-  #pool: ThreadPool | undefined;
-  #resizing: Promise<void> = Promise.resolve();
+  /** What the pass that is still running writes. */
+  #unfinished: WasmBuffer[] = [];
+  #dispatches = 0;
+  #compiles = 0;
+  #bytesInUse = 0;
 
-  get threads(): number {
-    return this.#pool === undefined || this.#pool.isStopped ? 1 : this.#pool.threads;
+  get statistics(): BackendStatistics {
+    const { growths: buffersCreated, bytesReserved } = this.#heap;
+    return {
+      dispatches: this.#dispatches,
+      compiles: this.#compiles,
+      buffersCreated,
+      bytesInUse: this.#bytesInUse,
+      bytesReserved,
+    };
   }
 
   get description(): string {
-    const { threads } = this;
+    const { threads } = this.#dispatcher;
     return `WebAssembly ${hasRelaxedSimd() ? "relaxed SIMD" : "SIMD"}, ${threads} thread${threads === 1 ? "" : "s"}`;
   }
 
   /** Counts the calling thread. It stays at one where the host has no shared memory or no workers. */
   setThreads(count: number = defaultThreadCount()): Promise<void> {
-    const threads = this.#heap.isShared && count >= 2 ? Math.min(Math.floor(count), MAX_THREADS) : 1;
-    this.#resizing = this.#resizing.then(async () => {
-      if (threads === this.threads) return;
-      this.#pool?.stop();
-      this.#pool = threads === 1 ? undefined : await ThreadPool.start(this.#heap.memory, threads);
-    });
-    return this.#resizing;
+    return this.#dispatcher.setThreads(count);
   }
 
   supports(dtype: StorageType): boolean {
@@ -86,30 +82,39 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
 
   allocate(dtype: StorageType, length: number): WasmBuffer {
     if (dtype === "string") throw new StatusError("UNIMPLEMENTED", "WebAssembly memory cannot hold strings");
-    const block = this.#take(length * DTYPES[dtype].bytes);
-    this.statistics.bytesInUse += block.bytes;
-    return { dtype, length, block, copies: undefined };
+    const block = this.#heap.allocate(length * DTYPES[dtype].bytes);
+    this.#bytesInUse += block.bytes;
+    return { dtype, length, block, copies: undefined, failure: undefined };
   }
 
   upload(dtype: StorageType, data: HostData): WasmBuffer {
     const buffer = this.allocate(dtype, data.length);
     const bytes = bytesOf(data as TypedArray);
+    this.#finish();
     new Uint8Array(this.#heap.words.buffer, buffer.block.address, bytes.length).set(bytes);
     return buffer;
   }
 
   free(buffer: WasmBuffer): void {
     this.#packed.forget(buffer);
-    this.statistics.bytesInUse -= buffer.block.bytes;
+    this.#bytesInUse -= buffer.block.bytes;
     this.#heap.release(buffer.block);
   }
 
-  readSync({ dtype, block, length }: WasmBuffer): HostData {
+  readSync(buffer: WasmBuffer): HostData {
+    const { dtype, block, length } = buffer;
+    let bytes: Uint8Array;
     try {
-      return new STORAGE_ARRAYS[dtype](this.#heap.words.buffer, block.address, length).slice();
+      bytes = new Uint8Array(length * DTYPES[dtype].bytes);
     } catch (error) {
       throw toStatusError(error, "RESOURCE_EXHAUSTED");
     }
+    // Most of a large read is the system mapping fresh pages, which only this thread can do. So it does that first.
+    for (let at = 0; at < bytes.length && this.#dispatcher.hasWorkLeft; at += SYSTEM_PAGE_BYTES) bytes[at] = 1;
+    this.#finish();
+    if (buffer.failure !== undefined) throw buffer.failure;
+    bytes.set(new Uint8Array(this.#heap.words.buffer, block.address, bytes.length));
+    return new STORAGE_ARRAYS[dtype](bytes.buffer);
   }
 
   async read(buffer: WasmBuffer): Promise<HostData> {
@@ -125,7 +130,7 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
       }
       const module = new KernelModule(this.#heap, functions, tile && this.#tileProduct(tile));
       const writtenSlots = buffers.filter(({ access }) => access !== "read").map(({ slot }) => slot);
-      this.statistics.compiles++;
+      this.#compiles++;
       return { module, passes, temporaries, packing, parameterWords, writtenSlots };
     } catch (error) {
       throw toStatusError(error);
@@ -133,29 +138,42 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   }
 
   launch(program: WasmProgram, buffers: readonly WasmBuffer[], parameters: Uint32Array): void {
+    this.#finish();
+    const { writtenSlots } = program;
     const { words } = this.#heap;
     let word = ARGUMENTS / 4;
+    let failure: StatusError | undefined;
     for (let at = 0; at < program.parameterWords; at++) words[word++] = parameters[at];
-    for (let slot = 0; slot < buffers.length; slot++) words[word++] = buffers[slot].block.address;
-    for (const slot of program.writtenSlots) this.#packed.forget(buffers[slot]);
+    for (const buffer of buffers) {
+      words[word++] = buffer.block.address;
+      failure ??= buffer.failure;
+    }
+    for (const slot of writtenSlots) {
+      this.#packed.forget(buffers[slot]);
+      buffers[slot].failure = failure;
+    }
+    if (failure !== undefined) return;
     try {
       if (program.temporaries.length === 0) this.#runPasses(program, 0, parameters);
       else this.#runWithTemporaries(program, buffers, parameters, word);
     } catch (error) {
       throw toStatusError(error);
     }
+    if (this.#dispatcher.isRunning) this.#unfinished = writtenSlots.map((slot) => buffers[slot]);
   }
 
   submit(): void {}
 
-  async idle(): Promise<void> {}
+  async idle(): Promise<void> {
+    this.#finish();
+  }
 
-  #take(bytes: number): Block {
-    const heap = this.#heap;
-    const block = heap.allocate(bytes);
-    this.statistics.buffersCreated = heap.growths;
-    this.statistics.bytesReserved = heap.bytesReserved;
-    return block;
+  #finish(): void {
+    try {
+      this.#dispatcher.finish();
+    } catch (error) {
+      for (const buffer of this.#unfinished) buffer.failure = toStatusError(error);
+    }
   }
 
   #tileProduct(tile: Tile): KernelModule {
@@ -180,7 +198,7 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
     this.#copyInUse = copy;
     try {
       for (let at = 0; at < temporaries.length; at++) {
-        const block = at === 0 && kept !== undefined ? kept : this.#take(temporaries[at](parameters));
+        const block = at === 0 && kept !== undefined ? kept : this.#heap.allocate(temporaries[at](parameters));
         if (block !== kept) taken.push(block);
         this.#heap.words[firstWord + at] = block.address;
       }
@@ -195,47 +213,11 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   #runPasses({ module, passes, parameterWords }: WasmProgram, first: number, parameters: Uint32Array): void {
     for (let at = first; at < passes.length; at++) {
       const pass = passes[at];
-      if (typeof pass !== "function") this.#runPass(module, pass, parameters);
+      this.#dispatcher.finish();
+      if (typeof pass !== "function") this.#dispatcher.run(module, pass, parameters);
       else pass(this.#heap.words.buffer, this.#heap.words.subarray(ARGUMENTS / 4 + parameterWords), parameters);
-      this.statistics.dispatches++;
+      this.#dispatches++;
     }
-  }
-
-  #runPass(module: KernelModule, pass: WasmPass, parameters: Uint32Array): void {
-    const scratchBytes = pass.scratchBytes(parameters);
-    if (scratchBytes <= SCRATCH_BYTES) {
-      this.#runUnits(module, pass, parameters, scratchBytes === 0 ? 0 : this.#keptScratch(), SCRATCH_BYTES);
-      return;
-    }
-    const borrowed = this.#take(scratchBytes * this.threads);
-    try {
-      this.#runUnits(module, pass, parameters, borrowed.address, scratchBytes);
-    } finally {
-      this.#heap.release(borrowed);
-    }
-  }
-
-  #keptScratch(): number {
-    const bytes = SCRATCH_BYTES * this.threads;
-    if (this.#scratch?.bytes !== bytes) {
-      const block = this.#take(bytes);
-      if (this.#scratch !== undefined) this.#heap.release(this.#scratch);
-      this.#scratch = block;
-    }
-    return this.#scratch.address;
-  }
-
-  #runUnits(module: KernelModule, pass: WasmPass, parameters: Uint32Array, scratch: number, scratchBytes: number) {
-    const units = pass.units(parameters);
-    const cycles = pass.cycles(parameters);
-    const pieces = this.#pool?.piecesFor(units, cycles) ?? 1;
-    if (pieces > 1) {
-      this.#pool?.run(module, pass.entry, units, pieces, cycles, scratch, scratchBytes);
-      return;
-    }
-    const entry = module.entries[pass.entry];
-    const step = cycles <= CALL_CYCLES ? units : Math.ceil(units / Math.min(16, cycles / CALL_CYCLES));
-    for (let start = 0; start < units; start += step) entry(start, Math.min(units, start + step), scratch);
   }
 }
 

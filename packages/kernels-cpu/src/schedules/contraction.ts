@@ -1,58 +1,21 @@
 // Matrix products, convolutions and their gradients. One pass packs the right operand. The next works through blocks
 // of the result: it multiplies into scratch, a slab of the depth at a time, and then runs the epilogue over the block.
-import {
-  type Axis,
-  axis,
-  type Contraction,
-  type Expression,
-  integer,
-  isConstant,
-  rewriter,
-  type ScalarType,
-  strideOf,
-  substitution,
-  TRUE,
-} from "@eagerflow/core/ir";
+import { axis, type Contraction, integer, isConstant, strideOf, substitution, TRUE } from "@eagerflow/core/ir";
 import { DTYPES } from "@eagerflow/core/tensor";
-import { cyclesOf } from "../analysis/cost.ts";
-import { unrollFor } from "../analysis/lanes.ts";
-import {
-  blockCount,
-  countOf,
-  estimate,
-  extentsOf,
-  isFixed,
-  measure,
-  minus,
-  plus,
-  sumOf,
-  times,
-} from "../analysis/sizes.ts";
-import { addressOf, type Write } from "../wasm/access.ts";
-import { CALL_HELPER, type Code } from "../wasm/encoder.ts";
-import { hasRelaxedSimd } from "../wasm/features.ts";
-import { forBlocks, forPositions, forRuns, rewriteAll, type Span, spanOf, storeVectors } from "../wasm/loops.ts";
+import { blockCount, countOf, extentsOf, isFixed, measure, minus, plus, sumOf, times } from "../analysis/sizes.ts";
+import type { Write } from "../wasm/access.ts";
+import { forBlocks, forPositions, forRuns, type Span, spanOf } from "../wasm/loops.ts";
 import type { Printer } from "../wasm/printer.ts";
 import { LANES } from "../wasm/values.ts";
 import { packBlock, packRight, runsAlong } from "./packing.ts";
-import { element, type Plan, type Reserve, rootsOf } from "./plan.ts";
+import { element, type Plan, type Reserve } from "./plan.ts";
 import { spanOfBlocks } from "./points.ts";
-
-/** Tiles as `[rows, registers]`, best first. Without fused multiply-add, larger ones do not fit in the registers. */
-const FUSED_TILES = [[6, 2], [5, 2], [4, 2], [3, 3], [2, 4], [8, 1]];
-const UNFUSED_TILES = [[4, 2], [2, 4], [4, 1]];
+import { chooseTile, Epilogue, evenBlock, likely, type Matrix, multiplyBlock } from "./tiles.ts";
 
 /** The most rows, columns and depth in a block. A slab of the right operand then fits in the second cache. */
 const BLOCK_ROWS = 96;
 const BLOCK_COLUMNS = 256;
 const BLOCK_DEPTH = 256;
-
-/** An extent that is a parameter is taken to be at least this. */
-const WIDENED_EXTENT = 256;
-
-function likely(axes: readonly Axis[]): number {
-  return isFixed(axes) ? estimate(axes) : Math.max(estimate(axes), WIDENED_EXTENT);
-}
 
 /** Matrix-vector products and depthwise windows reuse too little to repay packing; they do better as maps. */
 export function isWorthTiling({ batch, rows, columns, depth }: Contraction): boolean {
@@ -61,30 +24,13 @@ export function isWorthTiling({ batch, rows, columns, depth }: Contraction): boo
   return !isThin && likely(depth) > 2 && likely(rows) * likely(columns) * likely(depth) > 512;
 }
 
-/** The tile that wastes least on these sizes. */
-function chooseTile(type: ScalarType, rowCount: number, columnCount: number) {
-  const perRegister = 16 / DTYPES[type].bytes;
-  const tiles = (hasRelaxedSimd() ? FUSED_TILES : UNFUSED_TILES).map(([rows, registers], rank) => {
-    const width = registers * perRegister;
-    // Two multiply-adds or two loads start in each cycle, and a multiply-add takes four.
-    const cycles = Math.max(4, (rows * registers) / 2, (rows + registers) / 2) * (1 + 0.03 * rank);
-    return { rows, registers, width, cost: Math.ceil(rowCount / rows) * Math.ceil(columnCount / width) * cycles };
-  });
-  return tiles.filter(({ width }) => width % LANES === 0).reduce((best, tile) => (tile.cost < best.cost ? tile : best));
-}
-
-/** A multiple of `step`, no more than about `limit`, that cuts `length` into nearly equal blocks. */
-function evenBlock(length: number, limit: number, step: number): number {
-  return Math.ceil(length / Math.ceil(length / limit) / step) * step;
-}
-
 /** How the tile product gets at the left operand. */
 interface LeftOperand {
   /** The elements between neighbours in depth. */
   readonly step: number;
   readonly blockDepth: number;
-  /** Makes a block ready. Gives the address of its first element, and the elements between its rows. */
-  prepare(printer: Printer, reserve: Reserve, rowSpan: Span, depthSpan: Span): [address: Code, pitch: Expression];
+  /** Makes a block ready. */
+  prepare(printer: Printer, reserve: Reserve, rowSpan: Span, depthSpan: Span): Matrix;
 }
 
 function leftOperandOf({ rows, depth, left }: Contraction, blockRows: number): LeftOperand {
@@ -95,9 +41,9 @@ function leftOperandOf({ rows, depth, left }: Contraction, blockRows: number): L
       return {
         step: 1,
         blockDepth: evenBlock(likely(depth), BLOCK_DEPTH, LANES),
-        prepare(printer, _, rowSpan, depthSpan) {
+        prepare(_printer, _reserve, rowSpan, depthSpan) {
           const corner = substitution([rows[0], depth[0]], [rowSpan.start, depthSpan.start])(index);
-          return [addressOf(printer, left.source, corner), pitch];
+          return { source: left.source, index: corner, pitch };
         },
       };
     }
@@ -117,7 +63,7 @@ function leftOperandOf({ rows, depth, left }: Contraction, blockRows: number): L
       const depthStretch = { axes: depth, span: depthSpan, hasWholeRuns };
       if (isTransposed) packBlock(printer, left, buffer, pitch, depthStretch, rowStretch);
       else packBlock(printer, left, buffer, pitch, rowStretch, depthStretch);
-      return [addressOf(printer, buffer, integer(0)), integer(isTransposed ? 1 : pitch)];
+      return { source: buffer, index: integer(0), pitch: integer(isTransposed ? 1 : pitch) };
     },
   };
 }
@@ -131,39 +77,29 @@ export function scheduleContraction(plan: Plan, contraction: Contraction, writes
   const blockColumns = evenBlock(likely(columns), BLOCK_COLUMNS, tile.width);
   const blockRows = Math.floor(BLOCK_ROWS / tile.rows) * tile.rows;
   const left = leftOperandOf(contraction, blockRows);
-  const right = packRight(plan, contraction, tile.width);
-  plan.tile = { type, rows: tile.rows, registers: tile.registers, leftStep: left.step * bytes };
+  const right = packRight(plan, contraction, [contraction.right], tile.width);
+  plan.tile = { ...tile, leftStep: left.step };
 
-  const withSum = (value: Expression) =>
-    rewriteAll(
-      writes,
-      rewriter((part) => (part === sum ? value : undefined)),
-    );
-  const epilogue = rootsOf(withSum(element({ id: sum.id, dtype: type, users: [] }, integer(0))));
+  const epilogue = new Epilogue(sum, writes);
   const products = measure(extentsOf([...batch, ...rows, ...columns, ...depth]), bytes / 32);
   const columnBlock = axis(blockCount(columnCount, blockColumns));
   const unitAxes = [...batch, columnBlock, axis(blockCount(rowCount, tile.rows))];
   const along = columns[columns.length - 1];
 
-  plan.addPass(unitAxes, sumOf([products, cyclesOf(epilogue)]), (printer, units, reserve) => {
+  plan.addPass(unitAxes, sumOf([products, epilogue.cycles]), (printer, units, reserve) => {
     const resultPitch = blockColumns + LANES;
     const results = reserve(type, integer(blockRows * resultPitch));
     const columnSpan = spanOfBlocks(columnCount, blockColumns, columnBlock, plus(columnBlock, 1));
-    const scalars = (...values: Expression[]) => values.map((value) => printer.scalar(value));
 
-    const multiply = (rowSpan: Span, depthSpan: Span) => {
-      const [leftAddress, leftPitch] = left.prepare(printer, reserve, rowSpan, depthSpan);
-      printer.emit(
-        [leftAddress, scalars(times(leftPitch, bytes))],
-        addressOf(printer, right.buffer, right.indexOf(columnSpan.start, depthSpan.start)),
-        scalars(times(depthCount, tile.width * bytes)),
-        addressOf(printer, results, integer(0)),
-        scalars(integer(resultPitch * bytes), minus(rowSpan.end, rowSpan.start)),
-        scalars(blockCount(minus(columnSpan.end, columnSpan.start), tile.width)),
-        scalars(minus(depthSpan.end, depthSpan.start), depthSpan.start),
-        CALL_HELPER,
-      );
-    };
+    const multiply = (rowSpan: Span, depthSpan: Span) =>
+      multiplyBlock(printer, tile, {
+        left: left.prepare(printer, reserve, rowSpan, depthSpan),
+        right: right.panelsAt(columnSpan.start, depthSpan.start),
+        result: { source: results, index: integer(0), pitch: integer(resultPitch) },
+        rowSpan,
+        columnSpan,
+        depthSpan,
+      });
     const finish = (rowSpan: Span) =>
       forPositions(printer, rows, rowSpan, (row) =>
         forRuns(printer, columns, columnSpan, (run, origin) => {
@@ -171,7 +107,7 @@ export function scheduleContraction(plan: Plan, contraction: Contraction, writes
             times(minus(row, rowSpan.start), resultPitch),
             minus(plus(origin, along), columnSpan.start),
           );
-          storeVectors(printer, along, run, unrollFor(epilogue, along), withSum(element(results, index)));
+          epilogue.print(printer, along, run, element(results, index));
         }),
       );
 

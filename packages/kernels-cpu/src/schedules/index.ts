@@ -6,6 +6,7 @@ import { scheduleScan } from "./scan.ts";
 import { scheduleScatter } from "./scatter.ts";
 import { scheduleSort } from "./sort.ts";
 import { Storage } from "./storage.ts";
+import { scheduleWinograd } from "./winograd.ts";
 
 function scheduleMapKernel(plan: Plan, { axes, rowAxes, stores, contraction }: MapKernel, storage: Storage): void {
   const writes = stores.map((store) => storage.rewriteStore(store));
@@ -14,7 +15,8 @@ function scheduleMapKernel(plan: Plan, { axes, rowAxes, stores, contraction }: M
     return;
   }
   const [left, right, sum] = [contraction.left, contraction.right, contraction.sum].map(storage.rewrite);
-  scheduleContraction(plan, { ...contraction, left, right, sum: sum as Reduce }, writes);
+  const decoded = { ...contraction, left, right, sum: sum as Reduce };
+  if (!scheduleWinograd(plan, decoded, writes)) scheduleContraction(plan, decoded, writes);
 }
 
 export function schedule(kernel: Kernel): Plan {

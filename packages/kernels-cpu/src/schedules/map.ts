@@ -8,6 +8,7 @@ import { printSiblingReductions } from "../wasm/folds.ts";
 import { forAxes, forPositions, forVectors, rewriteAll, spanOf, storeVectors } from "../wasm/loops.ts";
 import type { Lanes, Printer } from "../wasm/printer.ts";
 import { LANES } from "../wasm/values.ts";
+import { groupNeighbours } from "./neighbours.ts";
 import { type Plan, rootsOf } from "./plan.ts";
 import { Lines } from "./points.ts";
 import { blocking, isWorthUnrolling, pointsOf, shortening } from "./reshaping.ts";
@@ -69,9 +70,14 @@ function schedulePass(plan: Plan, axes: readonly Axis[], rowAxes: readonly Axis[
     return;
   }
   if (rowAxes.length === 0 && scheduleTransposition(plan, axes, along, given, cycles)) return;
-  const writes = rewriteAll(given, blocking());
-  const unroll = isFixed(axes) && cycles() < UNROLLED_CYCLES ? 1 : unrollFor(roots, along);
-  const lines = new Lines(axes, along);
+  const isUnrolled = !isFixed(axes) || cycles() >= UNROLLED_CYCLES;
+  const grouped = (isUnrolled && rowAxes.length === 0 && groupNeighbours(axes, along, given)) || {
+    axes,
+    writes: given,
+  };
+  const writes = rewriteAll(grouped.writes, blocking());
+  const unroll = isUnrolled && grouped.axes === axes ? unrollFor(roots, along) : 1;
+  const lines = new Lines(grouped.axes, along);
   plan.addPass(lines.units, cycles, (printer, units) =>
     lines.forEach(printer, units, (line) =>
       forVectors(printer, along, line, unroll, ({ lanes, copies }) => {

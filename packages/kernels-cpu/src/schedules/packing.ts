@@ -35,6 +35,7 @@ import type { Printer } from "../wasm/printer.ts";
 import { LANES } from "../wasm/values.ts";
 import type { Plan } from "./plan.ts";
 import { spanOfBlocks } from "./points.ts";
+import type { Matrix } from "./tiles.ts";
 
 /** Whether `operand` lies in memory along the last of `axes`. */
 export function runsAlong(operand: Expression, axes: readonly Axis[]): boolean {
@@ -76,37 +77,46 @@ export function packBlock(
 const UNIT_ELEMENTS = 4096;
 const UNIT_DEPTH = 8;
 
-/** Adds the pass that lays out `right` as `[batch][panel][depth][width]`, with zeros past the last column. */
-export function packRight(plan: Plan, contraction: Contraction, width: number) {
-  const { columns, depth, right } = contraction;
-  const batch = contraction.batch.filter((along) => right.free.includes(along));
+/** Adds the pass that lays out `planes` as `[batch][plane][panel][depth][width]`, with zeros past the last column. */
+export function packRight(
+  plan: Plan,
+  axes: Pick<Contraction, "batch" | "columns" | "depth">,
+  planes: readonly Expression[],
+  width: number,
+) {
+  const { columns, depth } = axes;
+  const [right] = planes;
+  const batch = axes.batch.filter((along) => right.free.includes(along));
   const [columnCount, depthCount] = [countOf(columns), countOf(depth)];
   const panelCount = blockCount(columnCount, width);
-  const extents = [...extentsOf(batch), panelCount, depthCount, integer(width)];
+  const extents = [...extentsOf(batch), integer(planes.length), panelCount, depthCount, integer(width)];
   const buffer = plan.addTemporary(right.type, extents);
-  const indexOf = (column: Expression, position: Expression) => {
-    const panel = plus(times(positionOf(batch), panelCount), over(column, width));
+  const indexOf = (column: Expression, position: Expression, plane: Expression | number) => {
+    const panel = plus(times(plus(times(positionOf(batch), planes.length), plane), panelCount), over(column, width));
     return plus(times(plus(times(panel, depthCount), position), width), rest(column, width));
   };
 
   const panelsInUnit = runsAlong(right, columns) ? Math.min(estimate(columns), UNIT_ELEMENTS / UNIT_DEPTH) / width : 1;
   const unitColumns = Math.ceil(panelsInUnit) * width;
-  const unitDepth = Math.ceil(UNIT_ELEMENTS / unitColumns / UNIT_DEPTH) * UNIT_DEPTH;
+  const unitDepth = Math.ceil(UNIT_ELEMENTS / planes.length / unitColumns / UNIT_DEPTH) * UNIT_DEPTH;
   const [columnBlock, depthBlock] = [
     axis(blockCount(columnCount, unitColumns)),
     axis(blockCount(depthCount, unitDepth)),
   ];
   const unitAxes = [...batch, columnBlock, depthBlock];
   const column = axis(columnCount);
-  const value = substitution(columns, coordinatesOf(column, columns))(right);
+  const values = planes.map(substitution(columns, coordinatesOf(column, columns)));
   plan.addPass(unitAxes, measure(extents, 0.6), (printer, units) =>
     forPositions(printer, unitAxes, units, () => {
       const columnSpan = spanOfBlocks(columnCount, unitColumns, columnBlock, plus(columnBlock, 1));
       const depthSpan = spanOfBlocks(depthCount, unitDepth, depthBlock, plus(depthBlock, 1));
-      forVectors(printer, column, columnSpan, Math.ceil(width / LANES), ({ lanes, first, copies }) =>
+      const unroll = planes.length === 1 ? width / LANES : 1;
+      forVectors(printer, column, columnSpan, unroll, ({ lanes, first, copies }) =>
         forPositions(printer, depth, depthSpan, (position) => {
-          const start = plus(indexOf(first, position), lanes.axis);
-          const writes = copies.map((copy, at) => ({ buffer, index: plus(start, at * LANES), value: copy(value) }));
+          const writes = values.flatMap((value, plane) => {
+            const start = plus(indexOf(first, position, plane), lanes.axis);
+            return copies.map((copy, at) => ({ buffer, index: plus(start, at * LANES), value: copy(value) }));
+          });
           printStores(printer, writes, lanes);
         }),
       );
@@ -114,21 +124,29 @@ export function packRight(plan: Plan, contraction: Contraction, width: number) {
       // The padding's products are never used, but stale bits could be subnormals, which many processors are slow on.
       const [padding, position] = [axis(times(panelCount, width)), axis(depthCount)];
       const paddingSpan = { start: columnSpan.end, end: times(blockCount(columnSpan.end, width), width) };
-      const zero = { buffer, index: indexOf(padding, position), value: zeroOf(right.type) };
+      const zeros = planes.map(({ type }, plane) => ({
+        buffer,
+        index: indexOf(padding, position, plane),
+        value: zeroOf(type),
+      }));
       forSpan(printer, padding, paddingSpan, () =>
-        forSpan(printer, position, depthSpan, () => printStores(printer, [zero])),
+        forSpan(printer, position, depthSpan, () => printStores(printer, zeros)),
       );
     }),
   );
 
-  const [only, ...others] = loadsOf([right]);
+  const [only, ...others] = new Set(loadsOf(planes).map(({ source }) => source as KernelBuffer));
   if (only !== undefined && others.length === 0) {
-    const inputs = postOrder([right, ...extentsOf([...batch, ...columns, ...depth])]);
+    const inputs = postOrder([...planes, ...extentsOf([...batch, ...columns, ...depth])]);
     const words = inputs.flatMap((input) => {
       if (input.kind !== "parameter") return [];
       return input.type.endsWith("64") ? [input.word, input.word + 1] : [input.word];
     });
-    plan.packing = { slot: (only.source as KernelBuffer).slot, words };
+    plan.packing = { slot: only.slot, words };
   }
-  return { buffer, indexOf };
+  return {
+    panelsAt(column: Expression, position: Expression, plane: Expression | number = 0): Matrix {
+      return { source: buffer, index: indexOf(column, position, plane), pitch: times(depthCount, width) };
+    },
+  };
 }

@@ -6,6 +6,7 @@ import {
   type Expression,
   integer,
   isFloatType,
+  loadsOf,
   operation,
   type Reduce,
   type Rewriter,
@@ -14,6 +15,7 @@ import {
   substitution,
 } from "@eagerflow/core/ir";
 import { sizeOf } from "../analysis/cost.ts";
+import { stepOf } from "../analysis/lanes.ts";
 import { blockCount, coordinatesOf, estimate, isFixed, least, minus, plus, times } from "../analysis/sizes.ts";
 import { combine } from "../wasm/folds.ts";
 
@@ -34,6 +36,14 @@ export function isWorthUnrolling(roots: readonly Expression[], axes: readonly Ax
   return isFixed(axes) && points <= maxPoints && points * sizeOf(roots, axes) <= UNROLLED_SIZE;
 }
 
+/** All of a small window, or one line of a larger one, unless that line would itself make good vectors. */
+function axesToUnroll(body: Expression, axes: readonly Axis[]): readonly Axis[] {
+  if (isWorthUnrolling([body], axes, UNROLLED_POINTS)) return axes;
+  const line = axes.slice(-1);
+  const isShort = isWorthUnrolling([body], line, UNROLLED_POINTS);
+  return isShort && !loadsOf([body]).some((load) => stepOf(load, line[0]) === 1) ? line : [];
+}
+
 /** Drops the axes that a body ignores, and writes out short reductions other than those over `rowAxes`. */
 export function shortening(rowAxes: readonly Axis[]): Rewriter {
   return rewriter((expression, rewrite) => {
@@ -41,13 +51,13 @@ export function shortening(rowAxes: readonly Axis[]): Rewriter {
     const { reducer, type } = expression;
     const body = rewrite(expression.operands[0]);
     const axes = expression.axes.filter((along) => reducer === "product" || body.free.includes(along));
-    const isUnrolled =
-      !axes.some((along) => rowAxes.includes(along)) && isWorthUnrolling([body], axes, UNROLLED_POINTS);
-    const total = isUnrolled
-      ? pointsOf(axes)
-          .map((at) => at(body))
-          .reduce((sofar, term) => combine(reducer, sofar, term))
-      : reduction(reducer, axes, body);
+    const unrolled = axes.some((along) => rowAxes.includes(along)) ? [] : axesToUnroll(body, axes);
+    const terms = pointsOf(unrolled).map((at) => at(body));
+    const total = reduction(
+      reducer,
+      axes.filter((along) => !unrolled.includes(along)),
+      terms.reduce((sofar, term) => combine(reducer, sofar, term)),
+    );
     const repeats = reducer === "sum" ? expression.axes.filter((along) => !axes.includes(along)) : [];
     return repeats.reduce(
       (sum, { extent }) => operation("multiply", [sum, operation("convert", [extent], type)]),

@@ -2,6 +2,7 @@
 // one module that all kernels share, and that the engine optimises once.
 
 import type { ScalarType } from "@eagerflow/core/ir";
+import { DTYPES } from "@eagerflow/core/tensor";
 import {
   assign,
   type Code,
@@ -26,15 +27,13 @@ import {
   whileLoop,
 } from "../wasm/encoder.ts";
 import { vectorInstruction } from "../wasm/instructions.ts";
-import { isWide } from "../wasm/values.ts";
 
 /** The part of the result that is held in registers. */
 export interface Tile {
   readonly type: ScalarType;
   readonly rows: number;
-  /** The width, in 128-bit registers. */
-  readonly registers: number;
-  /** The bytes between neighbours in depth, in the left operand. */
+  readonly width: number;
+  /** The elements between neighbours in depth, in the left operand. */
   readonly leftStep: number;
 }
 
@@ -45,7 +44,10 @@ const DEPTH_UNROLL = 4;
  * bytes. A panel of `right` is `depth` rows of a tile's width. The result is written, or if `adds` added to, in whole
  * tiles; rows past `rowCount` repeat the last.
  */
-export function tileProduct({ type, rows, registers, leftStep }: Tile): FunctionBuilder {
+export function tileProduct({ type, rows, width, leftStep }: Tile): FunctionBuilder {
+  const { bytes } = DTYPES[type];
+  const [rowBytes, stepBytes] = [width * bytes, leftStep * bytes];
+  const registers = rowBytes / 16;
   const builder = new FunctionBuilder(10);
   const [left, leftPitch, right, panelPitch, result, resultPitch, rowCount, panelCount, depth, adds] =
     builder.parameters;
@@ -54,7 +56,6 @@ export function tileProduct({ type, rows, registers, leftStep }: Tile): Function
   const leftAt = locals(rows, I32);
   const totals = leftAt.map(() => locals(registers, V128));
   const [factor, ...rightRow] = locals(1 + registers, V128);
-  const rowBytes = 16 * registers;
 
   const [add, multiply, fused] = (["add", "multiply", "multiplyAdd"] as const).map((operator) =>
     vectorInstruction(operator, type),
@@ -64,7 +65,7 @@ export function tileProduct({ type, rows, registers, leftStep }: Tile): Function
   const step = (ahead: number): Code => [
     rightRow.map((register, at) => assign(register, [rightAt, V128_LOAD, memoryOffset(ahead * rowBytes + 16 * at)])),
     leftAt.map((address, at) => [
-      assign(factor, [address, simd(isWide(type) ? 0x0a : 0x09), memoryOffset(ahead * leftStep)]),
+      assign(factor, [address, simd(bytes === 8 ? 0x0a : 0x09), memoryOffset(ahead * stepBytes)]),
       totals[at].map((total, column) => multiplyAdd(factor, rightRow[column], total)),
     ]),
   ];
@@ -72,7 +73,7 @@ export function tileProduct({ type, rows, registers, leftStep }: Tile): Function
     whileLoop(
       [rightAt, end, I32_LT_UNSIGNED],
       Array.from({ length: count }, (_, ahead) => step(ahead)),
-      leftAt.map((address) => increase(address, i32(count * leftStep))),
+      leftAt.map((address) => increase(address, i32(count * stepBytes))),
       increase(rightAt, i32(count * rowBytes)),
     );
   const write = (value: (total: Local, offset: Code) => Code) =>
@@ -93,7 +94,7 @@ export function tileProduct({ type, rows, registers, leftStep }: Tile): Function
     // Engines too old to fuse also move every load of a loop's body ahead of its arithmetic, and then spill.
     fused ? unrolledSteps : [],
     stepsUntil(rightEnd, 1),
-    leftAt.map((address) => increase(address, product(depth, i32(-leftStep)))),
+    leftAt.map((address) => increase(address, product(depth, i32(-stepBytes)))),
     assign(resultAt, [result, product(panel, i32(rowBytes)), I32_ADD]),
     when(
       adds,

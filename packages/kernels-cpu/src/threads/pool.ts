@@ -16,6 +16,17 @@ const WAKING_CYCLES = 400_000;
 const PATIENCE_MS = 20_000;
 const CYCLES_PER_MS = 2e6;
 
+/** One pass of a kernel. Each thread gets `scratchBytes` of its own, from `scratch` on. */
+export interface Job {
+  readonly module: KernelModule;
+  readonly entry: number;
+  readonly units: number;
+  readonly pieces: number;
+  readonly cycles: number;
+  readonly scratch: number;
+  readonly scratchBytes: number;
+}
+
 /** Workers that help the calling thread with one job at a time. */
 export class ThreadPool {
   readonly threads: number;
@@ -64,16 +75,9 @@ export class ThreadPool {
     return Math.min(units, each * threads);
   }
 
-  /** Returns when all the units are done. Each thread gets `scratchBytes` of its own, from `scratch` on. */
-  run(
-    module: KernelModule,
-    entry: number,
-    units: number,
-    pieces: number,
-    cycles: number,
-    scratch: number,
-    scratchBytes: number,
-  ) {
+  /** Sets the workers going. Nothing that the job uses may be touched until `finish` returns. */
+  begin(job: Job): void {
+    const { module, entry, units, pieces, scratch, scratchBytes } = job;
     const control = this.#control;
     const { threads } = this;
     control[CONTROL.record] = module.publish();
@@ -86,6 +90,16 @@ export class ThreadPool {
     control[CONTROL.unfinished] = pieces;
     for (let share = 0; share < threads; share++) control[CONTROL.taken + share * CONTROL.takenPitch] = 0;
     Atomics.store(control, CONTROL.unclaimed, pieces);
+  }
+
+  get hasUnclaimedPieces(): boolean {
+    return Atomics.load(this.#control, CONTROL.unclaimed) > 0;
+  }
+
+  /** Joins in the job that was begun, and returns when all of it is done. */
+  finish({ module, entry, pieces, cycles }: Job): void {
+    const control = this.#control;
+    const { threads } = this;
     let failure: unknown;
     while (Atomics.sub(control, CONTROL.unclaimed, 1) > 0) {
       try {

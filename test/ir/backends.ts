@@ -15,8 +15,9 @@ async function openSoftwareOrHardwareGpu(): Promise<Backend> {
   return (await openGpu({ gpu: await hostGpu(), acceptsSoftware: true })) as Backend;
 }
 
+const wasmBackend = createWasmBackend() as Backend;
+const wasm = async () => wasmBackend;
 const interpreter = async () => new InterpreterBackend();
-const wasm = async () => createWasmBackend() as Backend;
 
 /** Each backend, in each precision that it has. */
 export const targets: Target[] = [

@@ -8,6 +8,8 @@ import {
   dependsOn,
   type Expression,
   identityOf,
+  integer,
+  isConstant,
   isFloatType,
   type KernelBuffer,
   type Load,
@@ -17,40 +19,54 @@ import {
   type Parameter,
   partsOfLoop,
   type Reduce,
+  type Reducer,
+  reduction,
   type ScalarType,
   type ScalarValue,
   type Store,
+  select,
+  strideOf,
+  substitution,
   TRUE,
   termsOf,
+  typicalValue,
   zeroOf,
 } from "@eagerflow/core/ir";
-import { type HostData, STORAGE_ARRAYS, type TypedArray } from "@eagerflow/core/tensor";
+import type { HostData } from "@eagerflow/core/tensor";
 import {
   accumulationFor,
   conversionFor,
   eachLane,
+  foldFor,
   type Instruction,
   instructionFor,
   NATIVE_FUNCTIONS,
 } from "./instructions.ts";
-import { copyWhere, createLanes, DECODERS, ENCODERS, gatherFor, type Lanes, lanesOf, scatterFor } from "./lanes.ts";
+import {
+  addScaled,
+  copyRun,
+  copyWhere,
+  createLanes,
+  DECODERS,
+  ENCODERS,
+  fillDigits,
+  gatherFor,
+  type Lanes,
+  lanesOf,
+  scatterFor,
+  viewAs,
+} from "./lanes.ts";
 
 /** Long enough to hide the call of each step, and short enough that the registers stay in cache. */
 const BLOCK_LANES = 512;
+/** Below this, a block of several rows is quicker than one block for each. */
+const SHORTEST_ROW = 48;
 
 /** Acts on the first `count` lanes. */
 export type Step = (count: number) => void;
 
 function runSteps(steps: readonly Step[], count: number): void {
   for (let position = 0; position < steps.length; position++) steps[position](count);
-}
-
-function viewAs(type: ScalarType, lanes: Lanes): Lanes {
-  return lanesOf(new STORAGE_ARRAYS[type as "uint32"]((lanes as unknown as TypedArray).buffer));
-}
-
-function addScaled(count: number, out: Lanes<number>, base: Lanes<number>, term: Lanes<number>, scale: number): void {
-  for (let lane = 0; lane < count; lane++) out[lane] = (base[lane] + Math.imul(term[lane], scale)) | 0;
 }
 
 export abstract class Frame {
@@ -89,21 +105,29 @@ export abstract class Frame {
   }
 
   /** The step that does `store`. It is the caller's to place, after the values of all the stores. */
-  storeStep({ buffer: { dtype, slot }, index, value }: Store): Step {
-    const { launch } = this;
-    const encode = ENCODERS[dtype];
+  storeStep({ buffer, index, value }: Store): Step {
+    const encode = ENCODERS[buffer.dtype];
     const values = encode ? this.#apply(eachLane(encode), "int32", [this.register(value)]) : this.register(value);
+    return this.writeStep(buffer, index, values);
+  }
+
+  protected readStep({ dtype, slot }: KernelBuffer, index: Expression, out: Lanes): Step {
+    const [indices, gather] = [this.register<number>(index), gatherFor(dtype)];
+    return (count) => gather(count, out, lanesOf(this.launch.buffers[slot]), indices);
+  }
+
+  protected writeStep({ dtype, slot }: KernelBuffer, index: Expression, values: Lanes): Step {
     const [indices, scatter] = [this.register<number>(index), scatterFor(dtype)];
-    return (count) => scatter(count, lanesOf(launch.buffers[slot]), values, indices);
+    return (count) => scatter(count, lanesOf(this.launch.buffers[slot]), values, indices);
   }
 
   /** What is the same in every lane is spread only once: for good if it is a constant, or else for each launch. */
   #uniform(expression: Expression): Lanes | undefined {
     const { launch } = this;
-    const isConstant = expression.kind === "constant";
-    if (!isConstant && (expression.free.length > 0 || (this as Frame) === launch)) return undefined;
+    const isFixed = expression.kind === "constant";
+    if (!isFixed && (expression.free.length > 0 || (this as Frame) === launch)) return undefined;
     const out = this.allocate(expression.type);
-    if (isConstant) {
+    if (isFixed) {
       out.fill(expression.value);
     } else {
       const source = launch.register(expression);
@@ -169,28 +193,28 @@ export abstract class Frame {
   }
 
   #load({ source, operands: [guard, index], type }: Load): Lanes {
-    const { launch } = this;
-    const { dtype, slot } = source as KernelBuffer;
-    const [decode, gather] = [DECODERS[dtype], gatherFor(dtype, zeroOf(type).value)];
-    const guarded = (values: Lanes, valueType: ScalarType) => {
-      if (guard === TRUE) return values;
-      const operands = [this.register(guard), values, this.register(zeroOf(valueType))];
-      return this.#apply(instructionFor("select", valueType), valueType, operands);
-    };
-    const indices = lanesOf<number>(guarded(this.register(index), "int32"));
+    const decode = DECODERS[source.dtype];
     const stored = this.allocate(decode ? "int32" : type);
-    this.steps.push((count) => gather(count, stored, lanesOf(launch.buffers[slot]), indices));
-    return guarded(decode ? this.#apply(eachLane(decode), type, [stored]) : stored, type);
+    this.steps.push(this.readStep(source as KernelBuffer, select(guard, index, integer(0)), stored));
+    const values = decode ? this.#apply(eachLane(decode), type, [stored]) : stored;
+    if (guard === TRUE) return values;
+    return this.#apply(instructionFor("select", type), type, [
+      this.register(guard),
+      values,
+      this.register(zeroOf(type)),
+    ]);
   }
 
   #reduce({ reducer, axes, operands: [body], type }: Reduce): Lanes {
-    const inner = new AxesFrame(this, axes);
-    const values = inner.register(body);
+    const row = longRowOf(axes);
+    const isOneRow = row !== undefined && axes.length === 1;
+    const inner = isOneRow ? new RowFrame(this, row) : new AxesFrame(this, row ? axes.slice(0, -1) : axes);
+    const values = inner.register(row && !isOneRow ? reduction(reducer, [row], body) : body);
     // Wider sums stay accurate however long they are.
     const totalType = reducer === "sum" && isFloatType(type) ? "float64" : type;
-    const [totals, accumulate] = [this.allocate(totalType), accumulationFor(reducer, type)];
+    const totals = this.allocate(totalType);
     const identity = this.launch.register(identityOf(reducer, type))[0];
-    inner.steps.push((count) => accumulate(count, totals, inner.owners, values));
+    inner.steps.push(inner.accumulateStep(reducer, type, totals, values));
     this.steps.push((count) => {
       totals.fill(identity, 0, count);
       inner.runFor(count);
@@ -240,11 +264,11 @@ export class AxesFrame extends Frame {
   readonly capacity: number;
   readonly launch: LaunchFrame;
   /** The parent's lane that each lane belongs to. */
-  readonly owners: Lanes<number>;
+  readonly #owners: Lanes<number>;
   readonly #parent: Frame;
   readonly #axes: readonly Axis[];
   readonly #extents: Lanes<number>[];
-  /** `owners`, then a register for each axis. */
+  /** The owners, then a register for each axis. */
   readonly #coordinates: Lanes<number>[];
 
   constructor(parent: Frame, axes: readonly Axis[]) {
@@ -254,17 +278,23 @@ export class AxesFrame extends Frame {
     this.launch = parent.launch;
     const mostLanes = axes.reduce((product, { extent }) => product * extent.high, parent.capacity);
     this.capacity = Math.min(BLOCK_LANES, mostLanes);
-    this.owners = lanesOf(this.allocate("int32"));
+    this.#owners = lanesOf(this.allocate("int32"));
     this.#extents = axes.map(({ extent }) => this.launch.register<number>(extent));
-    this.#coordinates = [this.owners, ...axes.map((axis) => this.bind<number>(axis))];
+    this.#coordinates = [this.#owners, ...axes.map((axis) => this.bind<number>(axis))];
   }
 
   protected inherit(expression: Expression): Lanes | undefined {
     if (dependsOn(expression, this.#axes)) return undefined;
     const [source, out] = [this.#parent.register(expression), this.allocate(expression.type)];
-    const gather = gatherFor(expression.type, zeroOf(expression.type).value);
-    this.steps.push((count) => gather(count, out, source, this.owners));
+    const gather = gatherFor(expression.type);
+    this.steps.push((count) => gather(count, out, source, this.#owners));
     return out;
+  }
+
+  /** The step that combines each lane of `values` into its owner's lane of `totals`. */
+  accumulateStep(reducer: Reducer, type: ScalarType, totals: Lanes, values: Lanes): Step {
+    const accumulate = accumulationFor(reducer, type);
+    return (count) => accumulate(count, totals, this.#owners, values);
   }
 
   /** How many points the axes have in the present launch. */
@@ -292,17 +322,83 @@ export class AxesFrame extends Frame {
     let period = 1;
     for (let level = this.#extents.length; level >= 0; level--) {
       const extent = level === 0 ? BLOCK_LANES : this.#extents[level - 1][0];
-      const coordinates = this.#coordinates[level];
-      let coordinate = (Math.floor(first / period) % extent) | 0;
-      let remaining = Math.min(count, period - (first % period)) | 0;
-      const repeats = Math.min(count, period) | 0;
-      for (let lane = 0; lane < count; lane++) {
-        coordinates[lane] = coordinate;
-        if (--remaining > 0) continue;
-        remaining = repeats;
-        coordinate = coordinate + 1 === extent ? 0 : coordinate + 1;
-      }
+      fillDigits(this.#coordinates[level], count, first, period, extent);
       period *= extent;
+    }
+  }
+}
+
+/** The last of `axes`, if it is long enough for a `RowFrame`. */
+export function longRowOf(axes: readonly Axis[]): Axis | undefined {
+  const last = axes.at(-1);
+  return last !== undefined && typicalValue(last.extent) >= SHORTEST_ROW ? last : undefined;
+}
+
+/** The same as an `AxesFrame` of one axis, but a block has a single owner, so neighbouring elements move in bulk. */
+export class RowFrame extends Frame {
+  readonly capacity: number;
+  readonly launch: LaunchFrame;
+  readonly #parent: Frame;
+  readonly #axis: Axis;
+  readonly #extent: Lanes<number>;
+  #owner = 0;
+  #first = 0;
+
+  constructor(parent: Frame, axis: Axis) {
+    super();
+    this.#parent = parent;
+    this.#axis = axis;
+    this.launch = parent.launch;
+    this.capacity = Math.min(BLOCK_LANES, axis.extent.high);
+    this.#extent = this.launch.register(axis.extent);
+  }
+
+  protected inherit(expression: Expression): Lanes | undefined {
+    const isAxis = expression === this.#axis;
+    if (!isAxis && dependsOn(expression, [this.#axis])) return undefined;
+    const out = this.allocate(expression.type);
+    if (isAxis) {
+      this.steps.push((count) => fillDigits(lanesOf(out), count, this.#first, 1, this.#extent[0]));
+    } else {
+      const source = this.#parent.register(expression);
+      this.steps.push((count) => out.fill(source[this.#owner], 0, count));
+    }
+    return out;
+  }
+
+  /** Where the present block starts in a typed array, if `index` steps through it one element at a time. */
+  #startOf({ dtype }: KernelBuffer, index: Expression): (() => number) | undefined {
+    const stride = strideOf(index, this.#axis);
+    if (dtype === "string" || stride === undefined || !isConstant(stride, 1)) return undefined;
+    const origins = this.#parent.register<number>(substitution([this.#axis], [integer(0)])(index));
+    return () => origins[this.#owner] + this.#first;
+  }
+
+  protected override readStep(buffer: KernelBuffer, index: Expression, out: Lanes): Step {
+    const startOf = this.#startOf(buffer, index);
+    if (startOf === undefined) return super.readStep(buffer, index, out);
+    return (count) => copyRun(count, out, 0, lanesOf(this.launch.buffers[buffer.slot]), startOf());
+  }
+
+  protected override writeStep(buffer: KernelBuffer, index: Expression, values: Lanes): Step {
+    const startOf = this.#startOf(buffer, index);
+    if (startOf === undefined) return super.writeStep(buffer, index, values);
+    return (count) => copyRun(count, lanesOf(this.launch.buffers[buffer.slot]), startOf(), values, 0);
+  }
+
+  accumulateStep(reducer: Reducer, type: ScalarType, totals: Lanes, values: Lanes): Step {
+    const fold = foldFor(reducer, type);
+    return (count) => {
+      totals[this.#owner] = fold(count, totals[this.#owner], values);
+    };
+  }
+
+  runFor(parentCount: number): void {
+    const extent = this.#extent[0];
+    for (this.#owner = 0; this.#owner < parentCount; this.#owner++) {
+      for (this.#first = 0; this.#first < extent; this.#first += this.capacity) {
+        this.run(Math.min(this.capacity, extent - this.#first));
+      }
     }
   }
 }

@@ -22,7 +22,7 @@ import {
 } from "@eagerflow/core/ir";
 import type { HostData } from "@eagerflow/core/tensor";
 import { compileContraction } from "./contraction.ts";
-import { AxesFrame, LaunchFrame, LoopFrame } from "./frame.ts";
+import { AxesFrame, LaunchFrame, LoopFrame, longRowOf, RowFrame } from "./frame.ts";
 import { accumulationFor, formulaFor } from "./instructions.ts";
 import { ENCODERS, lanesOf, scatterFor } from "./lanes.ts";
 import { Tabulation } from "./tabulation.ts";
@@ -31,12 +31,15 @@ export type Program = (buffers: readonly HostData[], parameters: Uint32Array) =>
 
 type Body = () => void;
 
-function compileStores(launch: LaunchFrame, { axes, rowAxes }: MapKernel, stores: readonly Store[]): Body {
-  const outer = new AxesFrame(launch, axes);
+function compileStores(launch: LaunchFrame, kernel: MapKernel, stores: readonly Store[]): Body {
+  const all = [...kernel.axes, ...kernel.rowAxes];
+  const row = kernel.rowAxes.length > 1 ? undefined : longRowOf(all);
+  const rowAxes = row ? [row] : kernel.rowAxes;
+  const outer = new AxesFrame(launch, all.slice(0, all.length - rowAxes.length));
   const inRows = stores.filter(({ index }) => dependsOn(index, rowAxes));
   const outerStores = stores.filter((store) => !inRows.includes(store)).map((store) => outer.storeStep(store));
   if (inRows.length > 0) {
-    const inner = new AxesFrame(outer, rowAxes);
+    const inner = row ? new RowFrame(outer, row) : new AxesFrame(outer, rowAxes);
     const innerStores = inRows.map((store) => inner.storeStep(store));
     inner.steps.push(...innerStores);
     outer.steps.push((count) => inner.runFor(count));

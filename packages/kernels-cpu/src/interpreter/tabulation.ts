@@ -1,6 +1,6 @@
 import type { Axis, Expression, ScalarType, ScalarValue } from "@eagerflow/core/ir";
 import { AxesFrame, type LaunchFrame } from "./frame.ts";
-import { createLanes, type Lanes, lanesOf } from "./lanes.ts";
+import { copyRun, createLanes, type Lanes, lanesOf } from "./lanes.ts";
 
 /** The values of an expression at the points of some axes, in row-major order. */
 export class Tabulation<Value = ScalarValue> {
@@ -12,9 +12,9 @@ export class Tabulation<Value = ScalarValue> {
   constructor(launch: LaunchFrame, axes: readonly Axis[], expression: Expression) {
     this.#frame = new AxesFrame(launch, axes);
     this.#type = expression.type;
-    const values = this.#frame.register(expression) as Float32Array;
+    const values = this.#frame.register(expression);
     this.#frame.steps.push((count) => {
-      (this.#table as Float32Array).set(count === values.length ? values : values.subarray(0, count), this.#filled);
+      copyRun(count, this.#table as Lanes, this.#filled, values, 0);
       this.#filled += count;
     });
   }

@@ -67,7 +67,8 @@ function incompleteGamma(a: Scalar, x: Scalar): { lower: Scalar; upper: Scalar; 
   const isLowerPart = isLower.or(x.equal(0));
   return {
     lower: isLowerPart.select(part, rest),
-    upper: isLowerPart.select(rest, part),
+    // At `x` = 0, TensorFlow checks `a` only for this one.
+    upper: a.greater(0).select(isLowerPart.select(rest, part), Number.NaN),
     slope: isLowerPart.select(partSlope, partSlope.neg()),
   };
 }

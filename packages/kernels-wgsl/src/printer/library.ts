@@ -51,11 +51,12 @@ return vec4u(whole, rest);
 let both = divideUnsigned64(abs64(a), abs64(b));
 return vec4u(withSign64(both.xy, signOf(a.y ^ b.y)), withSign64(both.zw, signOf(a.y)));
 }`,
-  // The bits that are shifted out stay as one sticky bit, so that the value is rounded only once.
+  // The bits that are shifted out stay as one sticky bit, so that the value is rounded only once. It is cut to 31 bits
+  // because SwiftShader rounds a larger `u32` twice.
   floatOfUnsigned64: `(a: vec2u) -> f32 {
-let count = 32 - countLeadingZeros(a.y);
+let count = select(a.x >> 31, 33 - countLeadingZeros(a.y), a.y != 0);
 let top = shiftRight64(a, count, 0);
-return f32(top.x | u32(any(shiftLeft64(top, count) != a))) * bitcast<f32>((127 + count) << 23);
+return f32(i32(top.x) | i32(any(shiftLeft64(top, count) != a))) * bitcast<f32>((127 + count) << 23);
 }`,
   floatOfSigned64: "(a: vec2u) -> f32 { return floatOfUnsigned64(abs64(a)) * select(1f, -1f, i32(a.y) < 0); }",
   truncateTo64: `(a: f32) -> vec2u {

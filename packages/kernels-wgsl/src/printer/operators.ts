@@ -107,6 +107,7 @@ export function conversion(from: ScalarType, to: ScalarType, a: string): string 
     if (to === "float32") return `floatOf${from === "int64" ? "Signed" : "Unsigned"}64(${a})`;
     return isWide(to) ? a : `${typeName(to)}(${a}.x)`;
   }
+  if (from === "uint32" && to === "float32") return `floatOfUnsigned64(vec2u(${a}, 0))`;
   if (!isWide(to)) return `${typeName(to)}(${a})`;
   if (from === "float32") return `truncateTo64(${a})`;
   return `vec2u(u32(${a}), ${from === "int32" ? `signOf(u32(${a}))` : "0u"})`;

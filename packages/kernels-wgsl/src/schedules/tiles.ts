@@ -1,6 +1,5 @@
 // Chooses the tile of a contraction. docs/gpu-backend.md has the measurements.
 import type { Target } from "../target.ts";
-import { powerOfTwo } from "./analysis.ts";
 
 export interface Tile {
   /** The results of one workgroup, and of one thread. All are multiples of four. */
@@ -23,21 +22,65 @@ export interface ProductSize {
   readonly depth: number;
 }
 
+type Shape = readonly [rows: number, columns: number, threadRows: number, threadColumns: number, slices: number];
+
+const SHAPES: readonly Shape[] = [
+  [128, 128, 8, 8, 1],
+  [128, 64, 8, 8, 1],
+  [64, 128, 8, 8, 1],
+  [64, 64, 8, 4, 1],
+  [128, 32, 8, 4, 1],
+  [32, 128, 4, 8, 1],
+  [64, 32, 4, 4, 1],
+  [32, 64, 4, 4, 1],
+  [128, 16, 4, 4, 1],
+  [64, 32, 4, 4, 2],
+  [32, 32, 4, 4, 4],
+  [32, 16, 4, 4, 4],
+  [16, 32, 4, 4, 4],
+];
+
+// The model of a core, in cycles.
+const MULTIPLY_ADDS_PER_CYCLE = 128;
+const CACHED_VALUES_PER_CYCLE = 16;
+const STORED_VALUES_PER_CYCLE = 4;
+/** What a round's two barriers cost, and the least that the round takes, since it waits for its loads. */
+const BARRIER_CYCLES = 60;
+const LOAD_CYCLES = 700;
+const PASS_CYCLES = 10_000;
+
+/** Less work than this is done as soon by a thread for each result, which compiles much sooner. */
+const LEAST_WORK = 1 << 15;
+
+function workgroupBytes({ rows, columns, slices, depth }: Tile): number {
+  return 4 * (rows + columns + 8) * slices * depth + (slices > 1 ? 4096 : 0);
+}
+
+/** An estimate that counts padding, cores left idle, and the second pass. Only its order among tiles matters. */
+function cyclesOf(tile: Tile, size: ProductSize, { cores }: Target): number {
+  const { rows, columns, threadRows, threadColumns, slices, depth, parts } = tile;
+  const groups = size.batch * Math.ceil(size.rows / rows) * Math.ceil(size.columns / columns) * parts;
+  const rounds = Math.ceil(size.depth / (depth * slices * parts));
+  // A read of workgroup memory costs about as much as a multiply-add for each of its values.
+  const overhead = 1 + 1 / threadRows + 1 / threadColumns;
+  const perDepth = (rows * columns * overhead) / MULTIPLY_ADDS_PER_CYCLE + (rows + columns) / CACHED_VALUES_PER_CYCLE;
+  const round = perDepth * depth * slices + BARRIER_CYCLES;
+  const stores = (rows * columns * slices) / STORED_VALUES_PER_CYCLE;
+  const busy = Math.ceil(groups / cores) * (rounds * round + stores);
+  const secondPass = PASS_CYCLES + (groups * stores) / cores;
+  return Math.hypot(busy, rounds * LOAD_CYCLES) + (parts > 1 ? secondPass : 0);
+}
+
 export function chooseTile(size: ProductSize, target: Target): Tile | undefined {
-  if (size.rows < 8 || size.columns < 8 || size.rows * size.columns * size.depth < 1 << 15) return undefined;
-  let rows = powerOfTwo(size.rows, 16, 128);
-  let columns = powerOfTwo(size.columns, 16, 128);
-  const groups = () => size.batch * Math.ceil(size.rows / rows) * Math.ceil(size.columns / columns);
-  const mostParts = size.depth >= 2048 ? size.depth / 256 : 1;
-  while (groups() * mostParts < target.cores && Math.max(rows, columns) > 32) {
-    if (rows > columns) rows /= 2;
-    else columns /= 2;
-  }
-  const parts = Math.max(1, Math.floor(Math.min(mostParts, (2 * target.cores) / groups())));
-  const threadRows = rows * columns >= 8192 ? 8 : 4;
-  const threadColumns = rows * columns >= 16384 ? 8 : 4;
-  const threads = (rows / threadRows) * (columns / threadColumns);
-  const slices = threads < 128 ? powerOfTwo(size.depth / 32, 1, 4) : 1;
-  const depth = (rows + columns + 8) * slices * 64 + 4096 > target.maxWorkgroupBytes ? 8 : 16;
-  return { rows, columns, threadRows, threadColumns, slices, depth, parts };
+  if (size.rows < 8 || size.columns < 8 || size.rows * size.columns * size.depth < LEAST_WORK) return undefined;
+  const tiles = SHAPES.flatMap(([rows, columns, threadRows, threadColumns, slices]) => {
+    const groups = size.batch * Math.ceil(size.rows / rows) * Math.ceil(size.columns / columns);
+    const splits = [0, 1, 2, 4].map((perCore) => Math.max(1, Math.floor((perCore * target.cores) / groups)));
+    return [8, 16].flatMap((depth) =>
+      splits.map((parts) => ({ rows, columns, threadRows, threadColumns, slices, depth, parts })),
+    );
+  });
+  return tiles
+    .filter((tile) => workgroupBytes(tile) <= target.maxWorkgroupBytes)
+    .reduce((best, tile) => (cyclesOf(tile, size, target) < cyclesOf(best, size, target) ? tile : best));
 }

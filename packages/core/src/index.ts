@@ -12,6 +12,7 @@ export {
   valueAndGrads,
   variableGrads,
 } from "./api/gradients.ts";
+export * from "./api/index.ts";
 export { raw } from "./api/raw.ts";
 export {
   customGrad,

@@ -59,3 +59,4 @@ export * from "./strings/regex.ts";
 export * from "./strings/text.ts";
 export * from "./strings/tokens.ts";
 export * from "./strings/unicode.ts";
+export * from "./training/updates.ts";

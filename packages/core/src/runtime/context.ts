@@ -125,6 +125,13 @@ export function installPlatform(platform: Platform): void {
   ambient.context = new Context();
 }
 
+let hasInitialized = false;
+
+/** Whether `init` has succeeded. */
+export function isInitialized(): boolean {
+  return hasInitialized;
+}
+
 /**
  * Sets up the default context, and returns it. It may be called again; existing tensors stay usable.
  *
@@ -133,6 +140,7 @@ export function installPlatform(platform: Platform): void {
  */
 export async function init(options: ContextOptions = {}): Promise<Context> {
   ambient.context = await Context.create(options);
+  hasInitialized = true;
   return ambient.context;
 }
 

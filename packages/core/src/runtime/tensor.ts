@@ -47,7 +47,15 @@ export type Owner = (typeof Owner)[keyof typeof Owner];
 
 let lastId = 0;
 
+declare global {
+  /** The chained ops, which a higher layer adds. Only a global interface can be merged in bundled declarations. */
+  interface EagerflowTensorMethods {}
+}
+
+export interface Tensor extends EagerflowTensorMethods {}
+
 /** A handle to immutable values on a device. */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: `api/chained.ts` installs what the interface declares.
 export class Tensor {
   /** Tapes follow this. */
   readonly id: number;

@@ -23,6 +23,14 @@ let variableCount = 0;
 /** The variable that each resource handle belongs to. Both are held weakly, so that neither keeps the other. */
 const variables = new WeakMap<VariableState, WeakRef<Variable>>();
 
+const live = new Set<WeakRef<Variable>>();
+const collected = new FinalizationRegistry<WeakRef<Variable>>((reference) => live.delete(reference));
+
+/** Every variable that has been neither disposed nor collected, oldest first. */
+export function liveVariables(): Variable[] {
+  return [...live].flatMap((reference) => reference.deref() ?? []);
+}
+
 export function variableOf(handle: Tensor): Variable | undefined {
   const { resource } = handle.value;
   return resource instanceof VariableState ? variables.get(resource)?.deref() : undefined;
@@ -48,7 +56,10 @@ export class Variable extends Tensor {
     this.trainable = trainable;
     this.handle = handle;
     this.#state = state;
-    variables.set(state, new WeakRef(this));
+    const reference = new WeakRef(this);
+    variables.set(state, reference);
+    live.add(reference);
+    collected.register(this, reference);
   }
 
   /** @internal A snapshot, which tapes see as a read. */
@@ -119,6 +130,7 @@ export class Variable extends Tensor {
 
   override dispose(): void {
     if (this.isDisposed) return;
+    live.delete(variables.get(this.#state) as WeakRef<Variable>);
     // Hands the handle its count back, so that it is disposed like any other.
     this.handle.value.addHandle();
     this.handle.dispose();

@@ -1,0 +1,94 @@
+import { type Tensor, type TensorData, tensor, toTensorData } from "../runtime/index.ts";
+import {
+  type DType,
+  type Element,
+  ensure,
+  formatShape,
+  hostTensor,
+  isDType,
+  partCount,
+  type Shape,
+  sizeOf,
+  stridesOf,
+} from "../tensor/index.ts";
+
+/** Mutable values on the host, from which a tensor can be made. */
+export class TensorBuffer<Data extends TensorData = Float32Array> {
+  readonly shape: number[];
+  readonly dtype: DType;
+  readonly size: number;
+  /** The strides of all dimensions but the last. */
+  readonly strides: number[];
+  readonly values: Data;
+
+  constructor(shape: Shape, dtype: DType = "float32", values?: Data) {
+    ensure(
+      shape.every((size) => Number.isInteger(size) && size >= 0),
+      () => `buffer: the shape [${shape}] must be whole numbers that are not negative`,
+    );
+    ensure(isDType(dtype) && partCount(dtype) === 1, () => `buffer: ${dtype} is not a dtype of single values`);
+    this.shape = [...shape];
+    this.dtype = dtype;
+    this.size = sizeOf(shape);
+    this.strides = stridesOf(shape).slice(0, -1);
+    this.values = values ?? (toTensorData(hostTensor(dtype, shape)) as Data);
+    ensure(
+      this.values.length === this.size,
+      () => `buffer: the shape ${formatShape(shape)} needs ${this.size} values, not ${this.values.length}`,
+    );
+  }
+
+  get rank(): number {
+    return this.shape.length;
+  }
+
+  #indexOf(coordinates: number[]): number {
+    // A buffer of one dimension takes no coordinate as 0.
+    const location = coordinates.length === 0 && this.rank === 1 ? [0] : coordinates;
+    const isInside = location.every((index, axis) => Number.isInteger(index) && index >= 0 && index < this.shape[axis]);
+    ensure(
+      isInside && location.length === this.rank,
+      () => `buffer: [${location}] is no position in the shape ${formatShape(this.shape)}`,
+    );
+    return this.locToIndex(location);
+  }
+
+  get(...location: number[]): Data[number] {
+    return this.values[this.#indexOf(location)];
+  }
+
+  set(value: Element, ...location: number[]): void {
+    (this.values as Element[])[this.#indexOf(location)] = value;
+  }
+
+  /** The position in `values` of some coordinates. */
+  locToIndex(location: readonly number[]): number {
+    return location.reduce((index, coordinate, axis) => index * this.shape[axis] + coordinate, 0);
+  }
+
+  /** The coordinates of a position in `values`. */
+  indexToLoc(index: number): number[] {
+    return this.shape.map((extent, axis) => Math.floor(index / (this.strides[axis] ?? 1)) % extent);
+  }
+
+  /** A tensor with a copy of the values. */
+  toTensor(): Tensor {
+    return tensor(this.values, this.shape, this.dtype);
+  }
+}
+
+/**
+ * Mutable values on the host, zero at first.
+ *
+ * @example
+ * const values = tf.buffer([2, 2]);
+ * values.set(5, 0, 1);
+ * values.toTensor(); // [[0, 5], [0, 0]]
+ */
+export function buffer<Data extends TensorData = Float32Array>(
+  shape: Shape,
+  dtype?: DType | null,
+  values?: Data,
+): TensorBuffer<Data> {
+  return new TensorBuffer(shape, dtype ?? undefined, values);
+}

@@ -1,0 +1,53 @@
+// TensorFlow.js's calls for choosing a backend, over `init`.
+import { currentContext, dispose, init, isInitialized, liveVariables, type Tensor } from "../runtime/index.ts";
+import { StatusError } from "../tensor/index.ts";
+import { choose } from "./operands.ts";
+
+const DEVICES = { webgpu: "GPU", webgl: "GPU", wasm: "CPU", cpu: "CPU", tensorflow: "CPU" } as const;
+
+let starting: Promise<unknown> | undefined;
+
+/** Resolves when the best device is ready, or the one that `setBackend` or `init` chose. */
+export async function ready(): Promise<void> {
+  await starting;
+  if (isInitialized()) return;
+  starting = init();
+  await starting;
+}
+
+/** Moves to the GPU (`"webgpu"`, `"webgl"`) or the CPU (`"wasm"`, `"cpu"`). Resolves to whether that device exists. */
+export function setBackend(name: string): Promise<boolean> {
+  const start = async () => {
+    try {
+      await init({ device: choose(DEVICES, name, "setBackend: the backend") });
+      return true;
+    } catch (error) {
+      if (error instanceof StatusError && error.code === "UNAVAILABLE") return false;
+      throw error;
+    }
+  };
+  const outcome = start();
+  // `ready` waits for this choice, and makes its own if this one fails.
+  starting = outcome.catch(() => false);
+  return outcome;
+}
+
+/** `"webgpu"` if ops run on the GPU by default, and otherwise `"cpu"`. */
+export function getBackend(): "webgpu" | "cpu" {
+  return currentContext().defaultDevice.type === "GPU" ? "webgpu" : "cpu";
+}
+
+/** Resolves at the next animation frame, or where there are none after pending events, so that a page stays alive. */
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => (globalThis.requestAnimationFrame ?? setTimeout)(() => resolve()));
+}
+
+/** Disposes every variable, including those of optimisers. */
+export function disposeVariables(): void {
+  dispose(liveVariables());
+}
+
+/** Logs a tensor. */
+export function print(x: Tensor): void {
+  x.print();
+}

@@ -1,0 +1,127 @@
+import { cast } from "../../ops/emit.ts";
+import { type Tensor, tensor, type Variable, variable, withoutRecording } from "../../runtime/index.ts";
+import { areCompatible, type DType, ensure, formatShape, isFloat } from "../../tensor/index.ts";
+import { asStep, type NamedTensor, Optimizer, pairGradients, type VariableGradients } from "./optimizer.ts";
+import { Slots } from "./slots.ts";
+
+/** What a rule may use in one step, in the dtype of the variables. */
+export interface Step {
+  readonly rate: Tensor;
+  /** The number of steps, with this one. */
+  count(): Tensor;
+  constant(value: number): Tensor;
+}
+
+export type Update = (weights: Variable, slots: Variable[], gradient: Tensor) => void;
+
+/** A built-in optimiser. Its rate and step count are variables, so that a compiled step stays valid as they change. */
+export abstract class SlotOptimizer extends Optimizer {
+  declare static readonly className: string;
+  /** The names of the constructor's arguments, which are also properties. */
+  declare static readonly settings: readonly string[];
+  readonly #rate: Variable;
+  readonly #count: Variable;
+  readonly #slots: Slots;
+  #learningRate: number;
+
+  constructor(learningRate: number, slotNames: readonly string[], initialSlotValue = 0) {
+    super();
+    this.#learningRate = checkedRate(learningRate);
+    this.#rate = variable(learningRate, false, "learning_rate");
+    this.#count = variable(0, false, "iter", "int32");
+    this.#slots = new Slots(slotNames, initialSlotValue);
+  }
+
+  /** It may be set between steps. */
+  get learningRate(): number {
+    return this.#learningRate;
+  }
+
+  set learningRate(rate: number) {
+    this.#rate.assign(checkedRate(rate));
+    this.#learningRate = rate;
+  }
+
+  setLearningRate(rate: number): void {
+    this.learningRate = rate;
+  }
+
+  /** The number of steps taken. */
+  get iterations(): number {
+    return this.#count.dataSync()[0];
+  }
+
+  /** The update of one variable, with the scalars that all share computed once. */
+  protected abstract prepare(step: Step): Update;
+
+  /** The arguments of the constructor, by name. */
+  getConfig(): Record<string, number | boolean> {
+    const { settings } = this.constructor as typeof SlotOptimizer;
+    return Object.fromEntries(settings.map((name) => [name, this[name as keyof this] as number | boolean]));
+  }
+
+  getClassName(): string {
+    return (this.constructor as typeof SlotOptimizer).className;
+  }
+
+  /** A new optimiser of class `type`, with the settings that `getConfig` gave. */
+  static fromConfig<Kind>(
+    type: { new (...settings: never[]): Kind; settings: readonly string[] },
+    config: Readonly<Record<string, unknown>>,
+  ): Kind {
+    return new type(...(type.settings.map((name) => config[name]) as never[]));
+  }
+
+  applyGradients(gradients: VariableGradients): void {
+    const pairs = pairGradients(gradients);
+    // All is checked first, so that a bad gradient leaves every variable as it was.
+    for (const [{ name, dtype, partialShape }, gradient] of pairs) {
+      ensure(
+        isFloat(dtype) && gradient.dtype === dtype && areCompatible(gradient.partialShape, partialShape),
+        () =>
+          `applyGradients: ${name} is ${dtype} ${formatShape(partialShape)}, and its gradient ${gradient.dtype} ${formatShape(gradient.partialShape)}; they must be floats that are alike`,
+      );
+    }
+    asStep(() => withoutRecording(() => this.#apply(pairs)));
+  }
+
+  #apply(pairs: readonly [Variable, Tensor][]): void {
+    const slots = this.#slots.of(pairs.map(([weights]) => weights));
+    this.#count.assignAdd(1);
+    const updates: Partial<Record<DType, Update>> = {};
+    for (const [position, [weights, gradient]] of pairs.entries()) {
+      const { dtype } = weights;
+      updates[dtype] ??= this.prepare({
+        rate: cast(this.#rate.share(), dtype),
+        count: () => cast(this.#count, dtype),
+        constant: (value) => tensor(value, undefined, dtype),
+      });
+      updates[dtype](weights, slots[position], gradient);
+    }
+  }
+
+  /** The step count, then the slots of the variables. They are the optimiser's own, so clone them for a snapshot. */
+  async getWeights(): Promise<NamedTensor[]> {
+    return [{ name: "iter", tensor: this.#count }, ...this.#slots.list()];
+  }
+
+  /** Copies in what `getWeights` gave. Slots find their variables by name, or else by the order of creation. */
+  async setWeights(weights: readonly NamedTensor[]): Promise<void> {
+    const count = weights.find(({ name }) => name === "iter");
+    ensure(count, () => "setWeights: there is no step count, named iter");
+    const [steps] = await count.tensor.data();
+    this.#slots.restore(weights.filter((weight) => weight !== count));
+    this.#count.assign(steps);
+  }
+
+  override dispose(): void {
+    this.#rate.dispose();
+    this.#count.dispose();
+    this.#slots.dispose();
+  }
+}
+
+function checkedRate(rate: number): number {
+  ensure(Number.isFinite(rate), () => `learningRate is ${rate}, but must be a finite number`);
+  return rate;
+}

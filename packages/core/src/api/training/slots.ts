@@ -1,0 +1,104 @@
+// What an optimiser keeps for each variable.
+import { dispose, scoped, Variable } from "../../runtime/index.ts";
+import { areCompatible, ensure, formatShape } from "../../tensor/index.ts";
+import { fill } from "../creation.ts";
+import type { NamedTensor } from "./optimizer.ts";
+
+/** Names that were given automatically, here or by TensorFlow.js, say nothing about which variable is meant. */
+const AUTOMATIC_NAME = /^(variable_)?\d+$/;
+
+/** Saved slots that have not met their variable yet. */
+interface Restored {
+  readonly owner: string;
+  readonly slots: Variable[];
+}
+
+export class Slots {
+  readonly #names: readonly string[];
+  readonly #initialValue: number;
+  readonly #byVariable = new Map<Variable, Variable[]>();
+  #restored: Restored[] = [];
+
+  constructor(names: readonly string[], initialValue: number) {
+    this.#names = names;
+    this.#initialValue = initialValue;
+  }
+
+  /** The slots of each of a step's variables, which come oldest first. Missing ones are restored, or else made. */
+  of(variables: readonly Variable[]): Variable[][] {
+    if (this.#names.length === 0) return variables.map(() => []);
+    const newcomers = [...new Set(variables.filter((variable) => !this.#byVariable.has(variable)))];
+    if (newcomers.length > 0) this.#admit(newcomers);
+    return variables.map((variable) => this.#byVariable.get(variable) as Variable[]);
+  }
+
+  #admit(newcomers: readonly Variable[]): void {
+    for (const [variable, slots] of this.#byVariable) {
+      if (variable.isDisposed && this.#byVariable.delete(variable)) dispose(slots);
+    }
+    // A model that was built again has other automatic names, but makes its variables in the same order.
+    const unnamed = newcomers.filter(({ name }) => AUTOMATIC_NAME.test(name));
+    const unclaimed = this.#restored.filter(({ owner }) => AUTOMATIC_NAME.test(owner));
+    const inOrder = unnamed.length === unclaimed.length ? unclaimed : [];
+    for (const variable of newcomers) {
+      const saved = inOrder[unnamed.indexOf(variable)] ?? this.#restored.find(({ owner }) => owner === variable.name);
+      for (const { name, dtype, partialShape } of saved?.slots ?? []) {
+        ensure(
+          dtype === variable.dtype && areCompatible(partialShape, variable.partialShape),
+          () =>
+            `The saved ${name} is ${dtype} ${formatShape(partialShape)}, but ${variable.name} is ${variable.dtype} ${formatShape(variable.partialShape)}`,
+        );
+      }
+      if (saved !== undefined) this.#restored.splice(this.#restored.indexOf(saved), 1);
+      this.#byVariable.set(variable, saved?.slots ?? this.#create(variable));
+    }
+  }
+
+  #create({ name, shape, dtype }: Variable): Variable[] {
+    return scoped(() =>
+      this.#names.map((slot) => new Variable(fill(shape, this.#initialValue, dtype), false, `${name}/${slot}`)),
+    );
+  }
+
+  /** The first slot of every variable, then the second, and so on. */
+  list(): NamedTensor[] {
+    const owners = [...this.#byVariable].filter(([{ isDisposed }]) => !isDisposed).sort(([a], [b]) => a.id - b.id);
+    const entries = [...owners.map(([{ name }, slots]) => ({ owner: name, slots })), ...this.#restored];
+    return this.#names.flatMap((slot, position) =>
+      entries.map(({ owner, slots }) => ({ name: `${owner}/${slot}`, tensor: slots[position] })),
+    );
+  }
+
+  /** Replaces all slots with copies of what `list` gave, in any order of the slots' names. */
+  restore(weights: readonly NamedTensor[]): void {
+    const groups = this.#names.map((slot) => weights.filter(({ name }) => name.endsWith(`/${slot}`)));
+    const owners = groups.map((group) => group.map(({ name }) => name.slice(0, name.lastIndexOf("/"))));
+    const isComplete =
+      groups.flat().length === weights.length &&
+      owners.every((names) => names.toSorted().join() === owners[0].toSorted().join());
+    ensure(
+      isComplete,
+      () =>
+        `setWeights: expected the slots [${this.#names}] of each variable, but was given ${weights.map(({ name }) => name).join(", ")}`,
+    );
+    const copyOf = (owner: string, position: number) => {
+      const [{ name, tensor }] = groups[position].splice(
+        groups[position].findIndex(({ name }) => name === `${owner}/${this.#names[position]}`),
+        1,
+      );
+      return new Variable(tensor, false, name);
+    };
+    const restored = (owners[0] ?? []).map((owner) => ({
+      owner,
+      slots: groups.map((_, position) => copyOf(owner, position)),
+    }));
+    this.dispose();
+    this.#restored = restored;
+  }
+
+  dispose(): void {
+    dispose([this.#byVariable, this.#restored]);
+    this.#byVariable.clear();
+    this.#restored = [];
+  }
+}

@@ -76,6 +76,17 @@ describe.each(devices)("%s", (device) => {
     expect(await read(tf.raw.Sum({ input: gradient, axis: 1 }))).toEqual(new Array(64).fill(1));
   });
 
+  test("gradients hold where a result is empty or an operand is broadcast", async () => {
+    const segment_ids = tf.tensor([-1, -1], [2], "int32");
+    const dropped = tf.grad((data) => tf.raw.UnsortedSegmentSum({ data, segment_ids, num_segments: 0 }));
+    expect(await read(dropped(tf.tensor([1, 2])))).toEqual([0, 0]);
+    const x = ones([0, 1, 1, 2], "float32");
+    const unseen = tf.grad((scale) => tf.raw.FusedBatchNormV3({ x, scale, offset: scale, mean: [], variance: [] })[0]);
+    expect(await read(unseen(tf.tensor([1, 2])))).toEqual([0, 0]);
+    const byLabels = tf.grad((labels) => tf.raw.SoftmaxCrossEntropyWithLogits({ features: [[3]], labels })[0]);
+    expect(await read(byLabels(tf.tensor([[0.5, 0.5]])))).toEqual([expect.closeTo(Math.LN2), expect.closeTo(Math.LN2)]);
+  });
+
   test("complex numbers have running and segment products", async () => {
     const x = tf.tensor([1, 1, 0, 1, 2, 0, 1, -1, 0, 2], [5], "complex64");
     const near = (values) => values.map((value) => expect.closeTo(value, 4));

@@ -122,10 +122,9 @@ function backpropagate(inputs: Backward<LazyTensor>, settings: Settings): LazyTe
   const { count, total, overDeviation, combine } = channelwise(x, settings);
   const gain = overDeviation(scale, variance);
   const dOffset = total(dy);
-  const dScale = overDeviation(
-    total(combine([dy, x, mean], (slope, value, middle) => slope.mul(value.sub(middle)))),
-    variance,
-  );
+  const moment = total(combine([dy, x, mean], (slope, value, middle) => slope.mul(value.sub(middle))));
+  // The variance of an empty batch is NaN, which must not reach the weights.
+  const dScale = count === 0 ? moment : overDeviation(moment, variance);
   const dx = settings.is_training
     ? combine(
         [dy, x, mean, dOffset, overDeviation(dScale, variance), gain],

@@ -23,7 +23,7 @@ import {
   withRankAtLeast,
 } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
-import { add, invoke, mul, neg, reshape, sub, sum, type Tensor, unbroadcast } from "../emit.ts";
+import { add, broadcastTo, invoke, mul, neg, reshape, shapeOf, sub, sum, type Tensor, unbroadcast } from "../emit.ts";
 import { indexCheck } from "../indexing/addressing.ts";
 import { reduceAxes } from "../reduce/along-axes.ts";
 
@@ -67,14 +67,26 @@ export const LogSoftmax = defineOp("LogSoftmax", {
 
 const asColumn = (vector: Tensor): Tensor => reshape(vector, [-1, 1]);
 
+interface LossContext {
+  readonly inputs: { readonly features: Tensor };
+  readonly output: Tensor[];
+  readonly isConnected: readonly boolean[];
+}
+
+function broadcastLogits({ inputs, output }: LossContext): Tensor {
+  return broadcastTo(inputs.features, shapeOf(output[1]));
+}
+
 /** A cross-entropy's second output is its own derivative, so only a higher order sends a gradient to it. */
-function featuresGradient(
-  [dLoss, dBackprop]: Tensor[],
-  { inputs, output, isConnected }: { inputs: { features: Tensor }; output: Tensor[]; isConnected: readonly boolean[] },
-): Tensor {
-  const fromLoss = mul(asColumn(dLoss), output[1]);
-  if (!isConnected[1]) return fromLoss;
-  return add(fromLoss, softmaxGradient(dBackprop, invoke("Softmax", { logits: inputs.features })));
+function featuresGradient([dLoss, dBackprop]: Tensor[], context: LossContext): Tensor {
+  const fromLoss = mul(asColumn(dLoss), context.output[1]);
+  if (!context.isConnected[1]) return fromLoss;
+  return add(fromLoss, softmaxGradient(dBackprop, invoke("Softmax", { logits: broadcastLogits(context) })));
+}
+
+/** As in TensorFlow, the second output sends nothing to the labels. */
+function labelsGradient([dLoss]: Tensor[], context: LossContext): Tensor {
+  return neg(mul(asColumn(dLoss), invoke("LogSoftmax", { logits: broadcastLogits(context) })));
 }
 
 export const SoftmaxCrossEntropyWithLogits = defineOp("SoftmaxCrossEntropyWithLogits", {
@@ -96,7 +108,7 @@ export const SoftmaxCrossEntropyWithLogits = defineOp("SoftmaxCrossEntropyWithLo
     const { features, labels } = context.inputs;
     return {
       features: () => unbroadcast(featuresGradient(upstream, context), features),
-      labels: () => unbroadcast(neg(mul(asColumn(upstream[0]), invoke("LogSoftmax", { logits: features }))), labels),
+      labels: () => unbroadcast(labelsGradient(upstream, context), labels),
     };
   },
   saves: ["features", "backprop"],

@@ -12,7 +12,6 @@ import {
   Scalar,
   scatter,
 } from "../../ir/index.ts";
-import { tensor } from "../../runtime/index.ts";
 import {
   areCompatible,
   type DType,
@@ -31,6 +30,7 @@ import {
 } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import {
+  add,
   cast,
   concat,
   conjugate,
@@ -38,12 +38,10 @@ import {
   invoke,
   mul,
   onesLike,
-  rankOf,
-  reshape,
-  shapeOf,
-  sub,
+  sum,
   type Tensor,
   where,
+  zerosLike,
   zerosShapedLike,
 } from "../emit.ts";
 import { sizeValue } from "../movement/arguments.ts";
@@ -170,9 +168,8 @@ export const SegmentMin = sortedSegments("SegmentMin", REAL_TYPES, "min", extrem
 
 /** The rows of `values` that `ids` name, with zeros for negative ids. */
 function gatherOrZero(values: Tensor, ids: Tensor): Tensor {
-  const ones = invoke("Fill", { dims: reshape(sub(rankOf(values), 1), [1]), value: tensor(1, [], "int32") });
-  const isKept = reshape(invoke("GreaterEqual", { x: ids, y: 0 }), concat([shapeOf(ids), ones], 0));
-  return where(isKept, gather(values, invoke("Maximum", { x: ids, y: 0 })), 0);
+  const afterZeros = concat([zerosLike(sum(values, 0, true)), values], 0);
+  return gather(afterZeros, add(invoke("Maximum", { x: cast(ids, "int32"), y: -1 }), 1));
 }
 
 function unsortedSegments(

@@ -81,7 +81,13 @@ for (const dtype of ["float32", "int64"] as const) {
   sweep(`sorts of ${dtype}`, [1, 2, ...around(48), 5003], (length) => sort(3, length, length, dtype));
   sweep(`selections of ${dtype}`, [1, 7, 21, 600], (kept) => sort(3, 2100, kept, dtype));
 }
-const images = [[1, 10, 10, 16], [2, 9, 13, 17], [1, 14, 7, 30], [3, 21, 20, 64], [30, 2, 3, 19]];
+const images = [
+  [1, 10, 10, 16],
+  [2, 9, 13, 17],
+  [1, 14, 7, 30],
+  [3, 21, 20, 64],
+  [30, 2, 3, 19],
+];
 sweep("convolutions by Winograd's method, by image", images, (shape) => convolution(shape, 24));
 sweep("convolutions by Winograd's method, by filters", [16, 17, 23, ...around(64), 131], (filters) =>
   convolution([1, 11, 10, 20], filters),

@@ -60,7 +60,7 @@ function schedulePass(plan: Plan, axes: readonly Axis[], rowAxes: readonly Axis[
   if (along === undefined) {
     plan.addPass(axes, cycles, (printer, units, reserve) =>
       forPositions(printer, axes, units, () => {
-        const block = blocking();
+        const block = blocking(2 * LANES);
         const writes = keepSharedValues(printer, rowAxes, given, reserve, (write) =>
           printRow(printer, rowAxes, rewriteAll([write], block)),
         );
@@ -75,7 +75,7 @@ function schedulePass(plan: Plan, axes: readonly Axis[], rowAxes: readonly Axis[
     axes,
     writes: given,
   };
-  const writes = rewriteAll(grouped.writes, blocking());
+  const writes = rewriteAll(grouped.writes, blocking(1));
   const unroll = isUnrolled && grouped.axes === axes ? unrollFor(roots, along) : 1;
   const lines = new Lines(grouped.axes, along);
   plan.addPass(lines.units, cycles, (printer, units) =>

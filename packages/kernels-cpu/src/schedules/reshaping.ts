@@ -24,7 +24,7 @@ const UNROLLED_POINTS = 9;
 const UNROLLED_SIZE = 200;
 
 /** The terms that one float total may take in a row. Its rounding error grows with their number. */
-const SUM_BLOCK = 2048;
+const CHAIN_LENGTH = 256;
 
 /** A rewriter for each point of fixed `axes`. */
 export function pointsOf(axes: readonly Axis[]): Rewriter[] {
@@ -94,16 +94,17 @@ export class Split {
   }
 }
 
-/** Turns float sums that may be long into sums of sums. */
-export function blocking(): Rewriter {
+/** Turns float sums that may be long into sums of sums. Each sum is expected to keep `totals` running totals. */
+export function blocking(totals: number): Rewriter {
+  const blockPoints = CHAIN_LENGTH * totals;
   const splits = new Map<Axis, Split>();
   const mostPoints = (axes: readonly Axis[]) => axes.reduce((count, { extent }) => count * extent.high, 1);
   const sum = (axes: readonly Axis[], body: Expression): Expression => {
     const whole = reduction("sum", axes, body);
-    if (whole.kind !== "reduce" || mostPoints(axes) <= SUM_BLOCK) return whole;
+    if (whole.kind !== "reduce" || mostPoints(axes) <= blockPoints) return whole;
     const [first, ...others] = axes;
-    if (mostPoints(others) > SUM_BLOCK / 2) return sum([first], sum(others, body));
-    const split = splits.get(first) ?? new Split(first, Math.floor(SUM_BLOCK / mostPoints(others)));
+    if (mostPoints(others) > blockPoints / 2) return sum([first], sum(others, body));
+    const split = splits.get(first) ?? new Split(first, Math.floor(blockPoints / mostPoints(others)));
     splits.set(first, split);
     const partial = split.partial(whole);
     return partial === undefined ? whole : reduction("sum", [split.blocks], partial);

@@ -1,18 +1,24 @@
 // Booleans and 16-bit floats are stored as unsigned integers, so that the printer need know only Wasm's own types.
 import {
+  affine,
   decodeFloat16,
+  type Expression,
   encodeFloat16,
+  integer,
   type KernelBuffer,
   kernelBuffer,
   load,
   nextId,
+  offsetOf,
   type Rewriter,
   rewriter,
   Scalar,
   type Source,
   type Store,
+  termsOf,
 } from "@eagerflow/core/ir";
 import type { StorageType } from "@eagerflow/core/tensor";
+import { plus } from "../analysis/sizes.ts";
 
 interface Encoding {
   readonly dtype: StorageType;
@@ -30,11 +36,19 @@ const ENCODINGS: Partial<Record<StorageType, Encoding>> = {
   },
 };
 
+/** The IR leaves a sum that starts with a parameter as it is given, so equal indices would not become one. */
+function withOffsetAsTerm(sum: Expression, rewrite: Rewriter): Expression {
+  const terms = termsOf(sum).map(({ operand, scale }) => ({ operand: rewrite(operand), scale }));
+  const hasConstantScales = terms.every(({ scale }) => scale.kind === "constant");
+  return hasConstantScales ? plus(affine(integer(0), terms), offsetOf(sum)) : affine(offsetOf(sum), terms);
+}
+
 /** Rewrites the loads and stores of one kernel. */
 export class Storage {
   readonly #encoded = new Map<Source, KernelBuffer>();
 
   readonly rewrite: Rewriter = rewriter((expression, rewrite) => {
+    if (expression.kind === "affine") return withOffsetAsTerm(expression, rewrite);
     if (expression.kind !== "load") return undefined;
     const encoding = ENCODINGS[expression.source.dtype];
     if (encoding === undefined) return undefined;

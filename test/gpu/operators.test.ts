@@ -12,7 +12,16 @@ const INTEGRAL: Operator[] = [...ARITHMETIC, ...LOGIC, "divide", "remainder", "s
 const UNARY: Operator[] = ["negate", "abs", "not", "floor", "ceil", "trunc", "round", "isNaN"];
 
 const WORDS = [0, 1, -1, 2, -7, 31, 32, 33, 65_537, 2 ** 31 - 1, -(2 ** 31), 0x8000_0081, 123_456_789];
-const LONGS = [...WORDS.map(BigInt), 63n, 1n << 32n, (1n << 40n) + 65_537n, -(3n ** 37n), (1n << 63n) - 1n, 1n << 63n];
+const LONGS = [
+  ...WORDS.map(BigInt),
+  63n,
+  33_740_944_007_907_988n,
+  1n << 32n,
+  (1n << 40n) + 65_537n,
+  -(3n ** 37n),
+  (1n << 63n) - 1n,
+  1n << 63n,
+];
 const FLOATS = [0, 1, -1, 0.5, 1.5, -2.5, 2 ** 24, 3.4028234663852886e38, Infinity, -Infinity, Number.NaN];
 
 const types: [ScalarType, Operator[], (number | bigint)[]][] = [

@@ -22,7 +22,7 @@ const PACKED = ["bool", "int8", "uint8", "int16", "uint16", "float16", "bfloat16
 const drawings: Record<string, Drawing> = {
   "a short map": copy(5),
   "a map in quads": copy(20_000),
-  "a map of odd length": copy(300_003),
+  "a map of odd length": copy(1_100_003),
   "a map to an odd offset": copy(20_000, "float32", 3),
   "a map of int64": copy(20_000, "int64"),
   ...Object.fromEntries(PACKED.map((dtype) => [`${dtype} between other elements`, copy(70, dtype, 3)])),
@@ -41,6 +41,7 @@ const drawings: Record<string, Drawing> = {
   "short rows": rows(7, 10),
   "rows that fit in registers": rows(37, 1000),
   "odd rows": rows(37, 501),
+  "rows that several workgroups share": rows(2, 140_001),
   "long rows": rows(2, 20_000),
   ...Object.fromEntries(
     ["nn", "nt", "tn", "tt"].map((layout) => [`a product, ${layout}`, matMul(2, 68, 40, 36, layout)]),
@@ -55,7 +56,8 @@ const drawings: Record<string, Drawing> = {
   "a convolution": convolution([2, 9, 11, 8], 20),
   "a convolution of three channels": convolution([1, 17, 19, 3], 9),
   "a filter's gradient": convolution([3, 30, 31, 4], 12, "filter"),
-  "a depthwise convolution": depthwise([2, 45, 47, 64]),
+  "a depthwise convolution": depthwise([2, 9, 11, 96]),
+  "a large depthwise convolution": depthwise([1, 127, 131, 64]),
   "a scan of columns": scan([40, 30], 0),
   "a scan in three levels": scan([2, 10_001], 1),
   "a scan of long int64 columns": scan([700, 3], 0, "int64"),

@@ -59,7 +59,7 @@ interface Transfer {
 }
 
 /**
- * Workgroup memory holds blocks of 4x4 values as four quads, at `[slice][quad * blocks + block in depth][block in side]`.
+ * Workgroup memory holds blocks of 4x4 values as four quads, at `[slice][quad][block in depth][block in side]`.
  * Rows are padded by one quad, so that writes along the depth fall in different banks.
  */
 function transfersOf(shader: Shader, side: Side, tile: Tile, depthAxes: readonly Axis[], step: Expression): Transfer[] {
@@ -68,7 +68,7 @@ function transfersOf(shader: Shader, side: Side, tile: Tile, depthAxes: readonly
   const sideQuads = side.length / 4;
   const threads = shader.thread.extent.low;
   const count = side.length * depthQuads;
-  const type = `array<array<array<vec4f, ${sideQuads + 1}>, ${tile.depth}>, ${tile.slices}>`;
+  const type = `array<array<array<array<vec4f, ${sideQuads + 1}>, ${blocks}>, 4>, ${tile.slices}>`;
   shader.declare(side.name, `var<workgroup> ${side.name}: ${type};`);
   return range(Math.ceil(count / threads)).map((turn) => {
     const position = plus(shader.thread, turn * threads);
@@ -82,19 +82,19 @@ function transfersOf(shader: Shader, side: Side, tile: Tile, depthAxes: readonly
     const values = across.flatMap((first) =>
       down.map(({ at, isReal }) => select(isReal, at(first.at(side.operand)), constant("float32", 0))),
     );
-    const place = [over(inDepth, blocks), plus(times(quad, blocks), remainder(inDepth, blocks)), inSide];
+    const place = [over(inDepth, blocks), quad, remainder(inDepth, blocks), inSide];
     return { values, isNeeded: isLess(position, count), array: side.name, place };
   });
 }
 
 /** Adds the products of the tiles in workgroup memory to `sums`, which are named so that they stay in registers. */
 function multiplyTiles(shader: Shader, sides: readonly Side[], tile: Tile, slice: string, sums: readonly string[][]) {
-  const blocks = tile.depth / 4;
-  for (const block of range(blocks)) {
+  const block = axis(tile.depth / 4);
+  shader.forEach(block, () => {
     const [left, right] = sides.map(({ name, seat, threads, length, isSideways }) => {
       const quads = range(length / threads / 4).map((group) => {
         const column = shader.value(plus(seat, group * threads));
-        return range(4).map((quad) => shader.name(`${name}[${slice}][${quad * blocks + block}][${column}]`));
+        return range(4).map((quad) => shader.name(`${name}[${slice}][${quad}][${shader.value(block)}][${column}]`));
       });
       return (group: number, lane: number, depth: number) =>
         isSideways ? `${quads[group][depth]}[${lane}]` : `${quads[group][lane]}[${depth}]`;
@@ -108,7 +108,7 @@ function multiplyTiles(shader: Shader, sides: readonly Side[], tile: Tile, slice
         for (const [group, sum] of quads.entries()) shader.line(`${sum} = fma(${factor}, ${columns[group]}, ${sum});`);
       }
     }
-  }
+  });
 }
 
 function contractionPass(

@@ -1,5 +1,5 @@
 // Chooses how the points and reductions of a map are dealt to threads. docs/gpu-backend.md has the measurements.
-import { type Axis, isMultipleOf, postOrder, type Reduce } from "@eagerflow/core/ir";
+import { type Axis, dependsOn, isMultipleOf, postOrder, type Reduce } from "@eagerflow/core/ir";
 import type { Target } from "../target.ts";
 import { expectedCount, largestLoads, powerOfTwo, runsAlong } from "./analysis.ts";
 import type { Loops } from "./split.ts";
@@ -10,11 +10,13 @@ export const THREADS_PER_CORE = 1024;
 /** Below this many steps a kernel's time is all latency, and the shortest shader is the best. */
 const SMALL_WORK = 1 << 14;
 /** Enough to fill a GPU even if each thread takes several. */
-const MANY_POINTS = 1 << 18;
+const MANY_POINTS = 1 << 20;
 /** A reduction up to this long, such as a 5x5 window, is left to one thread. */
 export const SHORT_REDUCTION = 25;
 /** A second pass pays once it saves each thread this many turns. */
 const LONG_SHARE = 64;
+/** A row up to this long is one dispatch, however few rows there are. */
+const LONG_ROW = 1 << 17;
 const MAX_PARTS = 512;
 /** Several points for a thread multiply the size of the shader, and so the time to compile it. */
 const MAX_UNROLLED_EXPRESSIONS = 400;
@@ -30,7 +32,7 @@ export interface Layout {
   readonly teamSize: number;
   /** Whether those are neighbours, because memory runs along the reduction. */
   readonly isTeamAdjacent: boolean;
-  /** Workgroups that share each of `longReductions`. */
+  /** Workgroups that share each of `longReductions`, or if there are none, each row. */
   readonly parts: number;
   readonly longReductions: readonly Reduce[];
   readonly isUnrolled: boolean;
@@ -111,7 +113,9 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   const longReductions = long.filter(
     ({ operands }) => !postOrder(operands).some((part) => long.includes(part as Reduce)),
   );
-  const canSplit = rowAxes.length === 0 && long.length > 0;
+  // The parts of a row cannot wait for one another, as they would have to before overwriting what the others read.
+  const isOverwritten = stores.some(({ buffer, index }) => buffer.access === "update" && !dependsOn(index, rowAxes));
+  const canSplit = rowAxes.length > 0 ? length > LONG_ROW && !isOverwritten : long.length > 0;
   const parts = canSplit ? powerOfTwo(Math.min(wanted / teamSize, length / turnLength / 16), 1, MAX_PARTS) : 1;
   return { ...PLAIN, lanes, teamSize, isTeamAdjacent, parts, longReductions, isUnrolled };
 }

@@ -90,7 +90,7 @@ function restricted(points: readonly Point[], condition: Expression): Point[] {
   return points.map(({ at, isReal }) => ({ at, isReal: and(isReal, condition) }));
 }
 
-function mapPass(target: Target, { axes, rowAxes, stores }: Loops, layout: Layout, part: Axis = axis(1)): Pass {
+function mapPass(target: Target, { axes, rowAxes, stores }: Loops, layout: Layout, part: Axis): Pass {
   const { shader, points, team } = dealPoints(target, axes, layout, part);
   const { isUnrolled, isTeamAdjacent } = layout;
   shader.loadsQuads = isUnrolled;
@@ -106,7 +106,7 @@ function mapPass(target: Target, { axes, rowAxes, stores }: Loops, layout: Layou
   const values = points.flatMap(({ at }) => stores.map(({ value }) => at(value)));
   printReductions(shader, values, (reduction) => {
     // Of a split kernel, only the stored reductions are shared between workgroups; those within them are whole.
-    const isWhole = !values.includes(reduction);
+    const isWhole = rowAxes.length > 0 || !values.includes(reduction);
     const turns = turnsFor(reduction.axes);
     if (turns === alone) return { turns };
     return { team, turns: isWhole ? { ...turns, turn: team.member, count: team.size } : turns };
@@ -124,18 +124,20 @@ function mapPass(target: Target, { axes, rowAxes, stores }: Loops, layout: Layou
     });
     if (hasUpdates) shader.line("storageBarrier();");
   }
-  if (once.length > 0) shader.when(isLess(team.member, 1), () => printStores(shader, once, points));
+  const isLeader = isLess(rowAxes.length > 0 ? together.turn : team.member, 1);
+  if (once.length > 0) shader.when(isLeader, () => printStores(shader, once, points));
   return shader.finish();
 }
 
 export function planMap(plan: Plan, loops: Loops): void {
   const layout = chooseLayout(loops, plan.target);
   const part = axis(layout.parts);
-  const split = layout.parts > 1 ? splitReductions(plan, loops, layout.longReductions, part) : undefined;
+  const isSplit = layout.parts > 1 && layout.longReductions.length > 0;
+  const split = isSplit ? splitReductions(plan, loops, layout.longReductions, part) : undefined;
   if (split === undefined) {
-    plan.passes.push(mapPass(plan.target, loops, layout));
+    plan.passes.push(mapPass(plan.target, loops, layout, isSplit ? axis(1) : part));
     return;
   }
-  plan.passes.push(mapPass(plan.target, { ...loops, stores: split.partial }, layout, part));
+  plan.passes.push(mapPass(plan.target, { axes: loops.axes, rowAxes: [], stores: split.partial }, layout, part));
   planMap(plan, split.rest);
 }

@@ -3,6 +3,7 @@ import { shapeOf } from "../ops/emit.ts";
 import { type Operand, Tensor, type Variable, variable } from "../runtime/index.ts";
 import { type DType, stridesOf } from "../tensor/index.ts";
 import { TensorBuffer } from "./buffer.ts";
+import { resizeBilinear, resizeNearestNeighbor } from "./image.ts";
 import { op } from "./operands.ts";
 import * as ops from "./ops.ts";
 
@@ -19,7 +20,7 @@ const NAMES = [
   "reshape", "reverse", "round", "rsqrt", "selu", "separableConv2d", "sigmoid", "sign", "sin", "sinh", "slice",
   "softmax", "softplus", "spaceToBatchND", "split", "sqrt", "square", "squaredDifference", "squeeze", "step",
   "stridedSlice", "sub", "sum", "tan", "tanh", "tile", "topk", "transpose", "unique", "unsortedSegmentSum", "unstack",
-  "zerosLike",
+  "zerosLike", "fft", "ifft", "rfft", "irfft",
 ] as const;
 
 const reshapeTo = (x: Tensor, ...shape: number[]): Tensor => ops.reshape(x, shape);
@@ -47,6 +48,8 @@ const SPECIAL = {
   as4D: reshapeTo,
   as5D: reshapeTo,
   asType: ops.cast,
+  resizeBilinear,
+  resizeNearestNeighbor,
   toFloat: (x: Tensor): Tensor => ops.cast(x, "float32"),
   toInt: (x: Tensor): Tensor => ops.cast(x, "int32"),
   toBool: (x: Tensor): Tensor => ops.cast(x, "bool"),

@@ -204,9 +204,12 @@ export const where = op(
 export const clipByValue = op("clipByValue", (x: Operand, min: number, max: number): Tensor => {
   ensure(min <= max, () => `min is ${min}, but must not be above max, which is ${max}`);
   const t = toTensor(x);
-  // An integer cannot hold an infinite limit.
+  // A limit beyond an integer's range would wrap around.
   const [least, greatest] = isInteger(t.dtype) ? integerLimits(t.dtype) : [min, max];
-  const held = (limit: number) => (limit < least ? least : limit > greatest ? greatest : limit);
+  const held = (limit: number) => {
+    if (limit < least) return least;
+    return limit >= Number(greatest) + 1 ? greatest : limit;
+  };
   return invoke("ClipByValue", {
     t,
     clip_value_min: held(min),

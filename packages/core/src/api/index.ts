@@ -11,3 +11,11 @@ export { type NamedTensor, Optimizer, type VariableGradients } from "./training/
 export * from "./training/rules.ts";
 export { train } from "./training/train.ts";
 export * from "./types.ts";
+export * as image from "./image.ts";
+export * as linalg from "./linalg.ts";
+export * as math from "./metrics.ts";
+export * as util from "./plain-arrays.ts";
+export * as signal from "./signal.ts";
+export * as sparse from "./sparse.ts";
+export * as spectral from "./spectral.ts";
+export * as string from "./strings.ts";

@@ -19,7 +19,7 @@ import {
   squaredDifference,
   sub,
 } from "./elementwise.ts";
-import { ensureSameShape, op, promote, toFloat, toTensor } from "./operands.ts";
+import { ensureSameShape, lastSizeOf, op, promote, toFloat, toTensor } from "./operands.ts";
 import { mean, sum } from "./reductions.ts";
 import { stridedSlice } from "./shaping.ts";
 import { Reduction } from "./types.ts";
@@ -113,10 +113,9 @@ export const sigmoidCrossEntropy = lossWithParameter("sigmoidCrossEntropy", 0, (
  */
 export const softmaxCrossEntropy = lossWithParameter("softmaxCrossEntropy", 0, (labels, logits, smoothing) => {
   const isMatrix = logits.partialShape?.length === 2;
-  const classCount = () => stridedSlice(shapeOf(logits), [-1], [0], [1], 0, 1);
-  const asRows = (x: Tensor) => (isMatrix ? x : reshape(x, concat([[-1], classCount()], 0)));
+  const asRows = (x: Tensor) => (isMatrix ? x : reshape(x, concat([[-1], lastSizeOf(logits)], 0)));
   const targets =
-    smoothing > 0 ? add(mul(labels, 1 - smoothing), div(smoothing, cast(classCount(), labels.dtype))) : labels;
+    smoothing > 0 ? add(mul(labels, 1 - smoothing), div(smoothing, cast(lastSizeOf(logits), labels.dtype))) : labels;
   const [losses] = execute(table.SoftmaxCrossEntropyWithLogits, [asRows(logits), asRows(targets)]);
   return isMatrix ? losses : reshape(losses, stridedSlice(shapeOf(logits), [0], [-1]));
 });

@@ -1,5 +1,5 @@
 // What the friendly ops share: conversion of plain values, type promotion, and the freeing of intermediates.
-import { cast } from "../ops/emit.ts";
+import { cast, invoke, shapeOf } from "../ops/emit.ts";
 import {
   createTensor,
   currentDevice,
@@ -29,6 +29,7 @@ import {
   StatusError,
   storageTypeOf,
   toStatusError,
+  UNKNOWN,
 } from "../tensor/index.ts";
 
 /** One axis or several. Without any, an op takes them all. */
@@ -78,6 +79,13 @@ export function ofRank(x: Operand, name: string, ...ranks: number[]): Tensor {
     () => `${name} has shape ${formatShape(shape)}, but must have rank ${ranks.join(" or ")}`,
   );
   return given;
+}
+
+/** The size of the last dimension, as a vector of one. */
+export function lastSizeOf(x: Tensor): Tensor {
+  const size = x.partialShape?.at(-1) ?? UNKNOWN;
+  if (size !== UNKNOWN) return toTensor([size], "int32");
+  return invoke("StridedSlice", { input: shapeOf(x), begin: [-1], end: [0], strides: [1], end_mask: 1 });
 }
 
 export function ensureSameShape(a: Tensor, b: Tensor, names: string): void {
@@ -190,4 +198,16 @@ export function awaited<Arguments extends unknown[], Result>(
       throw error;
     }
   };
+}
+
+/** Indices as int64, which TensorFlow's sparse ops take. */
+export function toInt64(indices: Operand): Tensor {
+  const given = toTensor(indices, "int64");
+  ensure(isInteger(given.dtype), () => `indices are ${given.dtype}, but must be integers`);
+  return cast(given, "int64");
+}
+
+/** Indices as int32, which TensorFlow.js gives. */
+export function toInt32(indices: Tensor): Tensor {
+  return cast(indices, "int32");
 }

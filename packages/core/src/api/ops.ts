@@ -10,3 +10,6 @@ export * from "./products.ts";
 export * from "./random.ts";
 export * from "./reductions.ts";
 export * from "./shaping.ts";
+export * from "./ragged.ts";
+export * from "./spectral.ts";
+export * from "./tapering.ts";

@@ -1,0 +1,68 @@
+// `tf.util`: work on plain arrays and shapes.
+import { ensure, indices, invalidArgument, sameShape } from "../tensor/index.ts";
+import type { RecursiveArray } from "./types.ts";
+
+export { sameShape as arraysEqual, sizeOf as sizeFromShape } from "../tensor/index.ts";
+
+type MutableList = { length: number; [index: number]: unknown };
+
+/** Throws `INVALID_ARGUMENT` unless `condition` holds. */
+export function assert(condition: unknown, message: string | (() => string)): asserts condition {
+  if (!condition) throw invalidArgument(typeof message === "string" ? message : message());
+}
+
+/** Throws `INVALID_ARGUMENT` unless the shapes are equal. */
+export function assertShapesMatch(a: readonly number[], b: readonly number[], prefix = ""): void {
+  ensure(sameShape(a, b), () => `${prefix}The shapes [${a}] and [${b}] must match`);
+}
+
+/** Exchanges two items. */
+export function swap(list: MutableList, left: number, right: number): void {
+  [list[left], list[right]] = [list[right], list[left]];
+}
+
+/** Shuffles lists of one length in place, all in the same way. */
+export function shuffleCombo(...lists: MutableList[]): void {
+  const [{ length }] = lists;
+  ensure(lists.every((list) => list.length === length), () => `shuffleCombo: the lengths ${lists.map((list) => list.length)} must be equal`);
+  for (let last = length - 1; last > 0; last--) {
+    const other = Math.floor(Math.random() * (last + 1));
+    for (const list of lists) swap(list, last, other);
+  }
+}
+
+/** Shuffles a list in place. */
+export function shuffle(list: MutableList): void {
+  shuffleCombo(list);
+}
+
+/** The whole numbers below `count`, in a random order. */
+export function createShuffledIndices(count: number): Uint32Array {
+  const order = Uint32Array.from(indices(count));
+  shuffle(order);
+  return order;
+}
+
+/** The items of nested arrays and typed arrays, in order. */
+export function flatten<Item>(nested: Item | RecursiveArray<Item | ArrayLike<Item>> | ArrayLike<Item>): Item[] {
+  if (Array.isArray(nested)) return nested.flatMap((item) => flatten<Item>(item));
+  return ArrayBuffer.isView(nested) ? Array.from(nested as unknown as ArrayLike<Item>) : [nested as Item];
+}
+
+/** `x`, limited to the range from `min` to `max`. */
+export const clamp = (min: number, x: number, max: number): number => Math.max(min, Math.min(x, max));
+
+/** A random number from `low` up to `high`. */
+export const randUniform = (low: number, high: number): number => low + Math.random() * (high - low);
+
+/** Whether `x` is a whole number. */
+export const isInt = (x: number): boolean => Number.isInteger(x);
+
+/** Milliseconds on a steady clock. */
+export const now = (): number => performance.now();
+
+/** The UTF-8 bytes of some text. */
+export const encodeString = (text: string): Uint8Array => new TextEncoder().encode(text);
+
+/** The text that some bytes spell. */
+export const decodeString = (bytes: Uint8Array, encoding = "utf-8"): string => new TextDecoder(encoding).decode(bytes);

@@ -1,0 +1,1 @@
+export const EXCLUSIONS: readonly { reason: string; tests: string[] }[] = [];

@@ -11,10 +11,13 @@ const source = dirname(createRequire(import.meta.url).resolve("@tensorflow/tfjs-
 const NOT_APPLICABLE = /(_util|\/rand|\/operation|_pixels|\/draw)_test\.js$/;
 
 /** Its modules that stand for the library. */
-const LIBRARY = /^(|index|tensor|ops\/(ops|scalar|tensor[123]d|gather_nd|ensure_shape|bitwise_and)|optimizers\/(sgd_)?optimizer)$/;
+const LIBRARY =
+  /^(|index|tensor|ops\/(ops|scalar|tensor[123]d|gather_nd|ensure_shape|bitwise_and)|optimizers\/(sgd_)?optimizer)$/;
 
 export const OP_SUITES: string[] = ["ops", "optimizers"]
-  .flatMap((folder) => readdirSync(join(source, folder), { recursive: true }).map((file) => `${folder}/${file}`.replaceAll("\\", "/")))
+  .flatMap((folder) =>
+    readdirSync(join(source, folder), { recursive: true }).map((file) => `${folder}/${file}`.replaceAll("\\", "/")),
+  )
   .filter((file) => file.endsWith("_test.js") && !NOT_APPLICABLE.test(file))
   .sort();
 

@@ -21,7 +21,8 @@ function report(outcomes: readonly Outcome[]): boolean {
   for (const { name, failure, wasRun } of outcomes) {
     const isStale = listed.has(name) && !failing.has(name);
     const problem = isStale ? "It passes; take it out of exclusions.ts" : listed.has(name) ? undefined : failure;
-    if (problem !== undefined) console.log(`FAIL ${name}\n     ${problem.replace(/\s+/g, " ").slice(0, MESSAGE_LENGTH)}`);
+    if (problem !== undefined)
+      console.log(`FAIL ${name}\n     ${problem.replace(/\s+/g, " ").slice(0, MESSAGE_LENGTH)}`);
     totals[problem !== undefined ? "failed" : failure !== undefined || !wasRun ? "skipped" : "passed"]++;
   }
   console.log(`${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);

@@ -57,7 +57,9 @@ function addErrorMatchers(tf: typeof Library): void {
     }),
   });
   runner.jasmine.addAsyncMatchers({
-    toBeRejectedWithError: () => ({ compare: (promise: Promise<unknown>) => promise.then(() => verdict(undefined), verdict) }),
+    toBeRejectedWithError: () => ({
+      compare: (promise: Promise<unknown>) => promise.then(() => verdict(undefined), verdict),
+    }),
   });
 }
 
@@ -68,10 +70,10 @@ export async function runTests(tf: typeof Library, url: string): Promise<Outcome
   environment.configure({ random: false, forbidDuplicateNames: false });
   runner.beforeEach(() => {
     addErrorMatchers(tf);
-    tf.startScope();
+    tf.engine().startScope();
   });
   runner.afterEach(() => {
-    tf.endScope();
+    tf.engine().endScope();
     tf.disposeVariables();
   });
   const outcomes: Outcome[] = [];

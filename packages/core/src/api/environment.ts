@@ -1,6 +1,15 @@
 // TensorFlow.js's calls for choosing a backend, over `init`.
-import { currentContext, dispose, init, isInitialized, liveVariables, type Tensor } from "../runtime/index.ts";
-import { StatusError } from "../tensor/index.ts";
+import {
+  ambient,
+  closeScope,
+  currentContext,
+  dispose,
+  init,
+  isInitialized,
+  liveVariables,
+  type Tensor,
+} from "../runtime/index.ts";
+import { ensure, StatusError } from "../tensor/index.ts";
 import { choose } from "./operands.ts";
 
 const DEVICES = { webgpu: "GPU", webgl: "GPU", wasm: "CPU", cpu: "CPU", tensorflow: "CPU" } as const;
@@ -50,4 +59,31 @@ export function disposeVariables(): void {
 /** Logs a tensor. */
 export function print(x: Tensor): void {
   x.print();
+}
+
+const openScopes: { scope: Tensor[]; outer: Tensor[] | undefined }[] = [];
+
+const ENGINE = {
+  /** Opens a scope like `tidy`'s that may last across an `await`. It takes in every tensor made meanwhile, by anyone. */
+  startScope(): void {
+    const outer = ambient.scope;
+    ambient.scope = [];
+    openScopes.push({ scope: ambient.scope, outer });
+  },
+  /** Disposes the tensors made since `startScope`, except those in `result`. */
+  endScope(result?: unknown): void {
+    const open = openScopes.at(-1);
+    ensure(
+      open !== undefined && open.scope === ambient.scope,
+      () => "endScope: the innermost scope is not startScope's",
+    );
+    openScopes.pop();
+    closeScope(open.scope, open.outer, result);
+  },
+  disposeVariables,
+};
+
+/** The part of TensorFlow.js's engine that programs commonly use. */
+export function engine(): typeof ENGINE {
+  return ENGINE;
 }

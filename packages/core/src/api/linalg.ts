@@ -9,7 +9,10 @@ import { stack, unstack } from "./shaping.ts";
 /** Matrices with zeros outside a band: `lower` diagonals below the main one, `upper` above. A negative count is all. */
 export const bandPart = op("bandPart", (x: Operand, lower: number | Tensor, upper: number | Tensor): Tensor => {
   const [numLower, numUpper] = [lower, upper].map((count) => {
-    ensure(count instanceof Tensor || Number.isInteger(count), () => `a count of diagonals is ${count}, but must be whole`);
+    ensure(
+      count instanceof Tensor || Number.isInteger(count),
+      () => `a count of diagonals is ${count}, but must be whole`,
+    );
     return toTensor(count, "int32");
   });
   return invoke("MatrixBandPart", { input: toTensor(x), num_lower: numLower, num_upper: numUpper });
@@ -29,4 +32,8 @@ export const gramSchmidt = op("gramSchmidt", <Vectors extends Tensor | Tensor[]>
 });
 
 /** An orthogonal `q` and an upper triangular `r` whose product is `x`. With `fullMatrices`, `q` is square. */
-export const qr = op("qr", (x: Operand, fullMatrices: boolean = false) => invokeAll("Qr", { input: toFloat(x), full_matrices: fullMatrices }) as [Tensor, Tensor]);
+export const qr = op(
+  "qr",
+  (x: Operand, fullMatrices: boolean = false) =>
+    invokeAll("Qr", { input: toFloat(x), full_matrices: fullMatrices }) as [Tensor, Tensor],
+);

@@ -7,9 +7,17 @@ import { ensureSameShape, ofRank, op } from "./operands.ts";
 import { unsortedSegmentSum } from "./reductions.ts";
 
 /** How often each class (the row) was predicted as each class (the column), in int32. */
-export const confusionMatrix = op("confusionMatrix", (labels: Operand, predictions: Operand, classCount: number): Tensor => {
-  ensure(Number.isInteger(classCount) && classCount > 0, () => `classCount is ${classCount}, but must be a positive whole number`);
-  const [rows, columns] = [ofRank(labels, "labels", 1), ofRank(predictions, "predictions", 1)].map((classes) => cast(classes, "int32"));
-  ensureSameShape(rows, columns, "labels and predictions");
-  return unsortedSegmentSum(oneHot(columns, classCount), rows, classCount);
-});
+export const confusionMatrix = op(
+  "confusionMatrix",
+  (labels: Operand, predictions: Operand, classCount: number): Tensor => {
+    ensure(
+      Number.isInteger(classCount) && classCount > 0,
+      () => `classCount is ${classCount}, but must be a positive whole number`,
+    );
+    const [rows, columns] = [ofRank(labels, "labels", 1), ofRank(predictions, "predictions", 1)].map((classes) =>
+      cast(classes, "int32"),
+    );
+    ensureSameShape(rows, columns, "labels and predictions");
+    return unsortedSegmentSum(oneHot(columns, classCount), rows, classCount);
+  },
+);

@@ -24,7 +24,10 @@ export function swap(list: MutableList, left: number, right: number): void {
 /** Shuffles lists of one length in place, all in the same way. */
 export function shuffleCombo(...lists: MutableList[]): void {
   const [{ length }] = lists;
-  ensure(lists.every((list) => list.length === length), () => `shuffleCombo: the lengths ${lists.map((list) => list.length)} must be equal`);
+  ensure(
+    lists.every((list) => list.length === length),
+    () => `shuffleCombo: the lengths ${lists.map((list) => list.length)} must be equal`,
+  );
   for (let last = length - 1; last > 0; last--) {
     const other = Math.floor(Math.random() * (last + 1));
     for (const list of lists) swap(list, last, other);

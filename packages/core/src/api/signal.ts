@@ -16,14 +16,32 @@ export const hannWindow = (length: number): Tensor => cosineWindow(length, 0.5, 
 export const hammingWindow = (length: number): Tensor => cosineWindow(length, 0.54, 0.46);
 
 /** The stretches of a vector that start every `step` samples, as rows. With `padEnd`, those past its end are padded. */
-export const frame = op("frame", (signal: Operand, length: number, step: number, padEnd: boolean = false, padValue: number = 0): Tensor => {
-  ensure([length, step].every((size) => Number.isInteger(size) && size > 0), () => `length and step are ${length} and ${step}, but must be positive whole numbers`);
-  const samples = ofRank(signal, "signal", 1);
-  const limit = Math.max(0, padEnd ? samples.size : samples.size - length + 1);
-  const positions = add(expandDims(range(0, limit, step, "int32"), 1), range(0, length, 1, "int32"));
-  return gather(padEnd ? pad(samples, [[0, length]], padValue) : samples, positions);
-});
+export const frame = op(
+  "frame",
+  (signal: Operand, length: number, step: number, padEnd: boolean = false, padValue: number = 0): Tensor => {
+    ensure(
+      [length, step].every((size) => Number.isInteger(size) && size > 0),
+      () => `length and step are ${length} and ${step}, but must be positive whole numbers`,
+    );
+    const samples = ofRank(signal, "signal", 1);
+    const limit = Math.max(0, padEnd ? samples.size : samples.size - length + 1);
+    const positions = add(expandDims(range(0, limit, step, "int32"), 1), range(0, length, 1, "int32"));
+    return gather(padEnd ? pad(samples, [[0, length]], padValue) : samples, positions);
+  },
+);
 
 /** The short-time Fourier transform: `rfft` of each windowed frame. `fftLength` defaults to the next power of two. */
-export const stft = op("stft", (signal: Operand, frameLength: number, frameStep: number, fftLength?: number | null, window: (length: number) => Tensor = hannWindow): Tensor =>
-  rfft(mul(frame(signal, frameLength, frameStep), window(frameLength)), fftLength ?? enclosingPowerOfTwo(frameLength)));
+export const stft = op(
+  "stft",
+  (
+    signal: Operand,
+    frameLength: number,
+    frameStep: number,
+    fftLength?: number | null,
+    window: (length: number) => Tensor = hannWindow,
+  ): Tensor =>
+    rfft(
+      mul(frame(signal, frameLength, frameStep), window(frameLength)),
+      fftLength ?? enclosingPowerOfTwo(frameLength),
+    ),
+);

@@ -8,5 +8,7 @@ export function enclosingPowerOfTwo(value: number): number {
 /** `a - b * cos(x)` over one period. An even length leaves out the period's end, and an odd one includes it. */
 export function cosineWindow(length: number, a: number, b: number): Tensor {
   const period = length - (length % 2);
-  return tensor(Float32Array.from({ length }, (_, at) => (period === 0 ? 1 : a - b * Math.cos((2 * Math.PI * at) / period))));
+  return tensor(
+    Float32Array.from({ length }, (_, at) => (period === 0 ? 1 : a - b * Math.cos((2 * Math.PI * at) / period))),
+  );
 }

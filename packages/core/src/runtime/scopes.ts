@@ -31,14 +31,19 @@ export function scoped<Result>(body: () => Result): Result {
     result = body();
     return result;
   } finally {
-    ambient.scope = outer;
-    const survivors = result instanceof Tensor ? undefined : tensorsIn(result);
-    for (const tensor of scope) {
-      if (tensor.owner !== Owner.scope || tensor.isDisposed) continue;
-      if (tensor !== result && !survivors?.has(tensor)) tensor.dispose();
-      else if (outer === undefined) tensor.leaveToUser();
-      else outer.push(tensor);
-    }
+    closeScope(scope, outer, result);
+  }
+}
+
+/** Disposes the tensors of `scope`, but hands those in `result` on to `outer`. */
+export function closeScope(scope: readonly Tensor[], outer: Tensor[] | undefined, result: unknown): void {
+  ambient.scope = outer;
+  const survivors = result instanceof Tensor ? undefined : tensorsIn(result);
+  for (const tensor of scope) {
+    if (tensor.owner !== Owner.scope || tensor.isDisposed) continue;
+    if (tensor !== result && !survivors?.has(tensor)) tensor.dispose();
+    else if (outer === undefined) tensor.leaveToUser();
+    else outer.push(tensor);
   }
 }
 

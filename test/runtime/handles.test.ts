@@ -22,7 +22,7 @@ describe.each(devices)("%s", (device) => {
 
   test("tidy frees all but what is returned or kept, even when it throws", () => {
     const before = tf.memory();
-    let kept;
+    let kept: tf.Tensor;
     const { results } = tf.tidy(() => {
       kept = tf.keep(tf.tensor([1, 2]));
       return { results: [raw.Neg({ x: raw.Neg({ x: kept }) })] };

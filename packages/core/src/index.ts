@@ -1,5 +1,6 @@
 // The public surface. The package's entry point adds the backends.
 
+export { type FunctionOptions, function, type TensorSpec, type TracedFunction } from "./api/function.ts";
 export {
   grad,
   grads,

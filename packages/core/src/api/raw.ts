@@ -1,5 +1,6 @@
 // `tf.raw`: Python's `tf.raw_ops`. The functions and their types both derive from the table.
-import * as table from "../ops/index.ts";
+import * as graphOps from "../graph/ops/index.ts";
+import * as plainOps from "../ops/index.ts";
 import { executeByKeyword, type Keywords, type Operand, type Tensor } from "../runtime/index.ts";
 import {
   type Arguments,
@@ -51,6 +52,8 @@ export type RawOp<Definition> =
   Definition extends OpDefinition<infer Inputs, infer Outputs, infer Declarations>
     ? (keywords: RawArguments<Inputs, Declarations>) => RawResults<Outputs>
     : never;
+
+const table = { ...plainOps, ...graphOps };
 
 export type RawOps = { readonly [Name in keyof typeof table]: RawOp<(typeof table)[Name]> };
 

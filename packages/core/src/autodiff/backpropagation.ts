@@ -1,12 +1,12 @@
 import { add, zerosShapedLike } from "../ops/emit.ts";
 import { Owner, scoped, type Tensor } from "../runtime/index.ts";
-import { DTYPES, type DType } from "../tensor/index.ts";
+import { DTYPES, type DType, isOpaque } from "../tensor/index.ts";
 import { checkLike, type TapeEntry } from "./entries.ts";
 
-/** A resource counts, since it stands for its variable. */
+/** A resource stands for its variable, and a variant for a list of tensors. */
 export function isDifferentiable(dtype: DType): boolean {
   const { kind } = DTYPES[dtype];
-  return kind === "float" || kind === "complex" || kind === "resource";
+  return kind === "float" || kind === "complex" || isOpaque(dtype);
 }
 
 /** The ids of `sources` and of everything computed from them. */

@@ -1,4 +1,4 @@
-import { callSynchronously, Owner, scoped, Tensor, Variable } from "../runtime/index.ts";
+import { ambient, callSynchronously, Owner, scoped, Tensor, Variable } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
 import { retain } from "./entries.ts";
 import { offerEntry } from "./tape.ts";
@@ -39,13 +39,18 @@ export function customGrad(
       ensure(result?.value instanceof Tensor && typeof result.gradFunc === "function", () => {
         return "The function given to customGrad must return { value, gradFunc }: a tensor and a function";
       });
+      const { tracer } = ambient;
+      const gradientsFor = (upstream: Tensor, saved: Tensor[]) =>
+        checkedGradients(result.gradFunc(upstream, saved), inputs.length);
+      if (tracer !== undefined)
+        return tracer.withGradient(result.value, inputs, (upstream) => gradientsFor(upstream, kept));
       const output = result.value.share(Owner.scope, true);
       offerEntry(inputs, [output], () => {
         const saved = kept.map((tensor) => retain(tensor, true));
         return {
           name: "customGrad",
           saved,
-          backward: ([upstream]) => checkedGradients(result.gradFunc(upstream, saved), inputs.length),
+          backward: ([upstream]) => gradientsFor(upstream, saved),
         };
       });
       return output;

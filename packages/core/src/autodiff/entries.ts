@@ -1,7 +1,7 @@
 // What a tape keeps of one op, and the order in which it lets things go.
 import { Owner, SHAPE_ONLY, Tensor } from "../runtime/index.ts";
 import { type Attrs, byName, flatArguments, type OpDefinition, toResults } from "../table/index.ts";
-import { areCompatible, ensure, formatShape, StatusError, UNKNOWN } from "../tensor/index.ts";
+import { areCompatible, ensure, formatShape, isOpaque, StatusError, UNKNOWN } from "../tensor/index.ts";
 
 /** Something that a tape can differentiate. Its tensors are its own handles, under the ids of the originals. */
 export interface TapeEntry {
@@ -23,7 +23,7 @@ export function disposeEntry({ inputs, outputs, saved }: TapeEntry): void {
 /** A handle for a tape. Unless `keepsValues` it has only the shape, and lets the memory go. */
 export function retain(tensor: Tensor, keepsValues: boolean): Tensor {
   // A pending shape can be learnt only from the value itself.
-  if (keepsValues || tensor.type.size === UNKNOWN || tensor.dtype === "resource") return tensor.share(Owner.internal);
+  if (keepsValues || tensor.type.size === UNKNOWN || isOpaque(tensor.dtype)) return tensor.share(Owner.internal);
   return new Tensor(tensor.type, SHAPE_ONLY, tensor.placement, Owner.internal, tensor.id);
 }
 

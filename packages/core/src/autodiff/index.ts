@@ -1,5 +1,7 @@
+export { isDifferentiable } from "./backpropagation.ts";
 export * from "./custom-gradient.ts";
+export { retain } from "./entries.ts";
 export * from "./forward.ts";
 export * from "./recompute.ts";
 export * from "./structure.ts";
-export { GradientTape, type TapeOptions } from "./tape.ts";
+export * from "./tape.ts";

@@ -3,7 +3,7 @@ import { copyOf, LazyTensor, type Node, postOrder } from "../ir/index.ts";
 import { formatShape, partCount, StatusError, sameShape, storageTypeOf } from "../tensor/index.ts";
 import { expressionsOf, inputNode, reachableFrom, sourceOf, underlying } from "./graph.ts";
 import { ImmediateLayout } from "./immediates.ts";
-import { Demand, type Instruction, type Operation, type Program, type StaticType } from "./program.ts";
+import { type Apply, Demand, type Instruction, type Operation, type Program, type StaticType } from "./program.ts";
 
 /** How many ops deep a recipe may be. */
 const MAX_RECIPE_DEPTH = 32;
@@ -43,8 +43,22 @@ function liveInstructions({ instructions }: Program, demands: Uint8Array): Instr
   return live.reverse();
 }
 
-function lowerChecked(operation: Operation, inputs: readonly LazyTensor[]): LazyTensor[] {
-  const results = operation.lower(inputs.map((input, position) => input.reshape(operation.inputs[position].shape)));
+/** Lowers operations, each only once for the same inputs. */
+function sharedLowering(): Apply {
+  const earlier = new Map<Operation, Map<string, LazyTensor[]>>();
+  const apply: Apply = (operation, inputs) => {
+    const known = earlier.get(operation) ?? new Map<string, LazyTensor[]>();
+    const key = inputs.map(({ parts }) => parts[0].id).join();
+    const results = known.get(key) ?? lowerChecked(operation, inputs, apply);
+    earlier.set(operation, known.set(key, results));
+    return results;
+  };
+  return apply;
+}
+
+function lowerChecked(operation: Operation, inputs: readonly LazyTensor[], apply: Apply): LazyTensor[] {
+  const shaped = inputs.map((input, position) => input.reshape(operation.inputs[position].shape));
+  const results = operation.lower(shaped, apply);
   for (const [position, { dtype, shape }] of operation.outputs.entries()) {
     const result = results[position];
     if (result?.dtype === dtype && sameShape(result.shape, shape)) continue;
@@ -87,14 +101,10 @@ export function lower(program: Program, demands: Uint8Array): Lowered {
     if (slots[slot].size > size) return Number.POSITIVE_INFINITY;
     return depths[slot] ?? (demands[slot] === Demand.live ? 0 : Number.POSITIVE_INFINITY);
   };
-  const earlier = new Map<Operation, Map<string, LazyTensor[]>>();
+  const apply = sharedLowering();
   for (const { operation, inputs: sources, outputs } of instructions) {
     const operands = sources.map(tensorAt);
-    const known = earlier.get(operation) ?? new Map<string, LazyTensor[]>();
-    earlier.set(operation, known);
-    const key = operands.map(({ parts }) => parts[0].id).join();
-    const results = known.get(key) ?? lowerChecked(operation, operands);
-    known.set(key, results);
+    const results = apply(operation, operands);
     for (const [position, slot] of outputs.entries()) tensors[slot] = results[position];
 
     const [slot] = outputs;

@@ -13,10 +13,15 @@ export interface StaticType {
 /** A pure function of tensors whose types are fixed. */
 export interface Operation {
   readonly name: string;
+  /** How many ops it stands for, if more than one. */
+  readonly weight?: number;
   readonly inputs: readonly StaticType[];
   readonly outputs: readonly StaticType[];
-  lower(inputs: readonly LazyTensor[]): LazyTensor[];
+  /** One that is made of other operations lowers each through `apply`. */
+  lower(inputs: readonly LazyTensor[], apply: Apply): LazyTensor[];
 }
+
+export type Apply = (operation: Operation, inputs: readonly LazyTensor[]) => LazyTensor[];
 
 /** Operations may read a slot under any shape of its size. */
 export interface Slot extends StaticType {

@@ -3,11 +3,23 @@ import type { Attrs, OpDefinition } from "../table/index.ts";
 import { invalidArgument } from "../tensor/index.ts";
 import type { Context } from "./context.ts";
 import type { Device } from "./device.ts";
+import type { Prototype } from "./signature.ts";
 import type { Tensor } from "./tensor.ts";
+import type { Resource } from "./value.ts";
 
 /** Something that sees each op after it has been queued, as a tape does. */
 export interface Recorder {
   onOp(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]): void;
+}
+
+/** Something that takes ops into a graph, where they would otherwise run. */
+export interface Tracer {
+  /** Symbolic outputs; or `undefined` for an op that should run now, and so become a constant. */
+  trace(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] | undefined;
+  /** The value that `tensor` has in the call that is being traced. */
+  evaluate(tensor: Tensor): Tensor;
+  /** `value`, whose gradients by `inputs` are what `backward` gives. */
+  withGradient(value: Tensor, inputs: readonly Tensor[], backward: (upstream: Tensor) => (Tensor | null)[]): Tensor;
 }
 
 export interface Ambient {
@@ -18,6 +30,9 @@ export interface Ambient {
   recorders: readonly Recorder[];
   /** The tensors that the innermost `tidy` will dispose. */
   scope: Tensor[] | undefined;
+  tracer: Tracer | undefined;
+  /** For each resource that a suspended op has yet to finish with, when it will have. */
+  claims: Map<Resource, Promise<void>>;
 }
 
 export const NO_RECORDERS: readonly Recorder[] = [];
@@ -27,6 +42,8 @@ export const ambient = {
   device: undefined,
   recorders: NO_RECORDERS,
   scope: undefined,
+  tracer: undefined,
+  claims: new Map(),
 } as unknown as Ambient;
 
 export function currentContext(): Context {

@@ -13,6 +13,7 @@ import {
   invalidArgument,
   isComplex,
   isDType,
+  isOpaque,
   MAX_RANK,
   partCount,
   type Shape,
@@ -121,7 +122,7 @@ function flatten(values: unknown, dtype: DType): { shape: Shape; elements: Array
 
 /** `values` as stored data. `isBorrowed` says that the data is still the caller's own array. */
 function convert(values: unknown, givenShape: Shape | undefined, dtype: DType): HostTensor & { isBorrowed: boolean } {
-  ensure(isDType(dtype) && dtype !== "resource", () => `${dtype} is not a dtype that values can be given for`);
+  ensure(isDType(dtype) && !isOpaque(dtype), () => `${dtype} is not a dtype that values can be given for`);
   const { shape: found, elements: given } = flatten(values, dtype);
   const isRealScalar = isComplex(dtype) && found.length === 0;
   const elements = isRealScalar ? [given[0], 0] : given;

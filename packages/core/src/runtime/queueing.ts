@@ -4,7 +4,7 @@ import { ambient } from "./ambient.ts";
 import type { Device } from "./device.ts";
 import { type Engine, hostEngine } from "./engine.ts";
 import { errorOf, type Fault, joinFaults } from "./faults.ts";
-import type { Check, Signature } from "./signature.ts";
+import type { Check, Signature, Work } from "./signature.ts";
 import type { Tensor } from "./tensor.ts";
 import { Value } from "./value.ts";
 
@@ -65,7 +65,7 @@ export class CheckFailure extends StatusError {
 }
 
 /** The outputs, queued. Each of `values` is on `engine` or available. */
-export function queue(signature: Signature, engine: Engine, values: readonly Value[]): Value[] {
+export function queue(signature: Work, engine: Engine, values: readonly Value[]): Value[] {
   // It keeps the flags alive while more is queued.
   let carrier: Value | undefined;
   const addFaults = (faults: readonly Fault[]) => {
@@ -87,7 +87,7 @@ export function queue(signature: Signature, engine: Engine, values: readonly Val
   }
 }
 
-function enqueue(signature: Signature, engine: Engine, values: readonly Value[]): Value[] {
+function enqueue(signature: Work, engine: Engine, values: readonly Value[]): Value[] {
   if (signature.isEmpty) return signature.outputs.map(({ dtype }) => new Value(dtype, 0));
   if (!engine.isHost) return engine.window.enqueue(signature, values);
   const outputs = engine.window.runNow(signature, values);

@@ -59,7 +59,7 @@ export function tidy<Result>(name: string, body: () => Result): Result;
 export function tidy<Result>(first: string | (() => Result), second?: () => Result): Result {
   const body = typeof first === "string" ? (second as () => Result) : first;
   const result = scoped(() => callSynchronously("tidy", body));
-  if (ambient.scope === undefined) flushAll(STEP_LENGTH);
+  if (ambient.scope === undefined) endStepIfLong();
   return result;
 }
 
@@ -76,7 +76,12 @@ export function dispose(container: unknown): void {
 
 /** Says that a training step is complete, so that its ops start now and the next step's make the same window. */
 export function endStep(): void {
-  flushAll();
+  if (ambient.tracer === undefined) flushAll();
+}
+
+/** Starts the queued ops if there are enough of them to be a whole step. */
+export function endStepIfLong(): void {
+  flushAll(STEP_LENGTH);
 }
 
 export interface MemoryInfo {

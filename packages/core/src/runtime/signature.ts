@@ -27,7 +27,7 @@ import { type TensorType, tensorType } from "./tensor-type.ts";
 import { Trie, type TrieNode } from "./trie.ts";
 
 /** Integer tensors up to this size, such as shapes and counters, are computed on the host when they start there. */
-const SMALL_INTEGER_SIZE = 64;
+export const SMALL_INTEGER_SIZE = 64;
 /** Slice offsets and their like travel in the launch parameters up to this size; other inputs only as scalars. */
 const IMMEDIATE_OFFSET_COUNT = 8;
 
@@ -43,6 +43,8 @@ export class Prototype {
   readonly readsValues: boolean;
   /** The positions of the resource inputs that it assigns. */
   readonly updated: readonly number[];
+  /** False where an attr is a tensor or a function, which may be large: a cache would only pin it. */
+  readonly isCacheable: boolean;
 
   constructor(definition: OpDefinition, dtypes: readonly DType[], given: Attrs) {
     const { constants, sizedBy, updates = [] } = definition.entry;
@@ -54,6 +56,7 @@ export class Prototype {
     );
     this.readsValues = this.roles.some((role) => role !== "data");
     this.outputDTypes = flatDTypes(definition.outputs, this.attrs);
+    this.isCacheable = Object.values(definition.attrs).every(({ kind }) => kind !== "tensor" && kind !== "func");
     this.updated = updates.map((name) => names.indexOf(name));
   }
 
@@ -73,16 +76,24 @@ export interface Check extends Operation {
   readonly code: ValueCheck["code"];
 }
 
-function staticType({ dtype, shape, size }: TensorType, maxImmediateSize = 1): StaticType {
+export function staticType({ dtype, shape, size }: TensorType, maxImmediateSize = 1): StaticType {
   return { dtype, shape: shape as Shape, size, maxImmediateSize: dtype === "string" ? 0 : maxImmediateSize };
 }
 
 function isSmallInteger({ dtype, size }: StaticType): boolean {
-  return (isInteger(dtype) || dtype === "bool") && size <= SMALL_INTEGER_SIZE;
+  return (isInteger(dtype) || dtype === "bool") && size !== UNKNOWN && size <= SMALL_INTEGER_SIZE;
+}
+
+/** An operation that can be sent to an engine: one op, or a stretch of a graph. */
+export interface Work extends Operation {
+  readonly checks: readonly Check[];
+  readonly isEmpty: boolean;
+  /** Whether `engine` can hold every tensor. */
+  fits(engine: Engine): boolean;
 }
 
 /** One call's types. When all its shapes are known, it is also the operation that a window queues. */
-export class Signature implements Operation {
+export class Signature implements Work {
   readonly prototype: Prototype;
   /** The op's outputs, or the new values of the variables that it updates. */
   readonly outputTypes: readonly TensorType[];
@@ -91,6 +102,7 @@ export class Signature implements Operation {
   readonly outputs: readonly StaticType[];
   readonly isSmallInteger: boolean;
   readonly hasStrings: boolean;
+  readonly hasVariants: boolean;
   readonly isEmpty: boolean;
   readonly #constants: readonly (readonly number[] | undefined)[];
   #checks: readonly Check[] | undefined;
@@ -113,6 +125,7 @@ export class Signature implements Operation {
     const all = [...this.inputs, ...this.outputs];
     this.isSmallInteger = all.every(isSmallInteger);
     this.hasStrings = all.some(({ dtype }) => dtype === "string");
+    this.hasVariants = all.some(({ dtype }) => dtype === "variant");
     this.isEmpty = outputTypes.every(({ size }) => size === 0);
   }
 
@@ -120,7 +133,6 @@ export class Signature implements Operation {
     return this.prototype.definition.name;
   }
 
-  /** Whether `engine` can hold every input and output. */
   fits(engine: Engine): boolean {
     if (engine === this.#fittingEngine) return true;
     const fits = [...this.inputs, ...this.outputs].every(({ dtype, size }) => engine.canHold(dtype, size));
@@ -189,9 +201,9 @@ export function prototypeOf(
   let node = prototypes.root.step(definition).step(inputs.length);
   for (const input of inputs) node = node.step(input.type.dtype);
   for (const name in attrs) {
-    // A tensor attr may be large, and is new each time: the cache would only pin it.
-    if (definition.attrs[name]?.kind === "tensor") return new Prototype(definition, dtypesOf(inputs), attrs);
-    node = stepByAttr(node.step(name), attrs[name]);
+    const kind = definition.attrs[name]?.kind;
+    if (kind === "tensor" || kind === "func") return new Prototype(definition, dtypesOf(inputs), attrs);
+    if (kind !== undefined) node = stepByAttr(node.step(name), attrs[name]);
   }
   node.item ??= new Prototype(definition, dtypesOf(inputs), attrs);
   return node.item;
@@ -222,7 +234,9 @@ export function signatureOf(
   inputs: readonly { type: TensorType }[],
   values: KnownValues,
 ): Signature {
-  if (inputs.length === 0) return new Signature(prototype, [], values, inferTypes(prototype, [], values));
+  if (!prototype.isCacheable) {
+    return new Signature(prototype, typesOf(inputs), values, inferTypes(prototype, typesOf(inputs), values));
+  }
   let node = signatures.root.step(prototype);
   for (const input of inputs) node = node.step(input.type);
   let outputTypes: TensorType[] | undefined;

@@ -7,8 +7,10 @@ import {
   formatShape,
   type HostTensor,
   invalidArgument,
+  isOpaque,
   type PartialShape,
   StatusError,
+  sizeOf,
   UNKNOWN,
 } from "../tensor/index.ts";
 import { ambient } from "./ambient.ts";
@@ -36,14 +38,33 @@ const abandoned = new FinalizationRegistry<Value>((value) => {
   value.dropHandle();
 });
 
+const abandonedCaches = new FinalizationRegistry<Value>((value) => value.dropHandle());
+
 /** Who will dispose a handle. */
 export const Owner = {
   /** The library: it is not counted, and not watched for collection. */
   internal: 0,
   scope: 1,
   user: 2,
+  /** Something long-lived of the library's, such as a graph: it is not counted, but is freed if collected. */
+  cache: 3,
 } as const;
 export type Owner = (typeof Owner)[keyof typeof Owner];
+
+/** A symbolic tensor's shape. Its unknown dimensions refuse to be read, so that -1 never passes for a size. */
+function guardedShape(shape: PartialShape): number[] {
+  const refuse = (): never => {
+    const remedy = "use t.partialShape, tf.raw.Shape, or -1 in a reshape";
+    throw new StatusError(
+      "FAILED_PRECONDITION",
+      `While tracing, the shape is only known as ${formatShape(shape)}; ${remedy}`,
+    );
+  };
+  const dimensions = [...(shape ?? refuse())];
+  for (const [axis, size] of dimensions.entries())
+    if (size === UNKNOWN) Object.defineProperty(dimensions, axis, { get: refuse });
+  return dimensions;
+}
 
 let lastId = 0;
 
@@ -53,6 +74,11 @@ declare global {
 }
 
 export interface Tensor extends EagerflowTensorMethods {}
+
+/** Every tensor that is made from now on will have a greater id. */
+export function latestTensorId(): number {
+  return lastId;
+}
 
 /** A handle to immutable values on a device. */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: `api/chained.ts` installs what the interface declares.
@@ -76,7 +102,8 @@ export class Tensor {
     this.placement = placement;
     this.owner = owner;
     value.addHandle();
-    if (owner === Owner.internal) return;
+    if (owner === Owner.cache) abandonedCaches.register(this, value, this);
+    if (owner === Owner.internal || owner === Owner.cache) return;
     totals.handles++;
     if (owner === Owner.scope && ambient.scope !== undefined) ambient.scope.push(this);
     else this.leaveToUser();
@@ -109,6 +136,7 @@ export class Tensor {
   get shape(): number[] {
     const shape = this.partialShape;
     if (this.type.size !== UNKNOWN) return shape as number[];
+    if (this.value.symbol !== undefined) return guardedShape(shape);
     actual(this.value);
     throw new StatusError("FAILED_PRECONDITION", "The tensor's shape is still on its way; use `await t.ready()`");
   }
@@ -119,12 +147,12 @@ export class Tensor {
 
   /** The number of elements. */
   get size(): number {
-    return this.shape && this.type.size;
+    return sizeOf(this.shape);
   }
 
   /** The full name of the device where its op ran. */
   get device(): string {
-    return this.placement.name;
+    return (this.value.forward ?? this).placement.name;
   }
 
   /** The full name of the device that has its memory. A GPU's small tensors, such as shapes, may be on the CPU. */
@@ -169,7 +197,7 @@ export class Tensor {
 
   /** @internal */
   readSync(wantsCopy = false): HostTensor {
-    ensure(this.dtype !== "resource", () => "A resource handle has no values; use ReadVariableOp");
+    ensure(!isOpaque(this.dtype), () => `A ${this.dtype} tensor has no values; use the ops that take it`);
     const data = readNow(this.value, wantsCopy);
     return { dtype: this.dtype, shape: this.shape, data };
   }
@@ -215,10 +243,11 @@ export class Tensor {
   }
 
   #valueOn(device: Device): Value {
+    // In a graph, inputs move to wherever their op runs.
+    if (this.value.symbol !== undefined) return this.value;
     const value = actual(this.value);
     const { engine } = device;
-    const isThere = !isSuspended(value) && (value.home === engine || value.resource !== undefined);
-    if (isThere) return value;
+    if (!isSuspended(value) && (value.home === engine || value.resource !== undefined)) return value;
     if (isAvailable(value)) return place(value.dtype, value.size, value.readSync(), engine);
     const held = this.share(Owner.internal);
     const transfer = async () => {
@@ -261,7 +290,8 @@ export class Tensor {
     if (value === DISPOSED) return;
     this.value = DISPOSED;
     if (this.owner === Owner.user) abandoned.unregister(this);
-    if (this.owner !== Owner.internal) totals.handles--;
+    if (this.owner === Owner.cache) abandonedCaches.unregister(this);
+    else if (this.owner !== Owner.internal) totals.handles--;
     value.dropHandle();
   }
 

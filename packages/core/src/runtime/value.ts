@@ -10,6 +10,7 @@ import {
 import type { Engine } from "./engine.ts";
 import type { Fault } from "./faults.ts";
 import type { Tensor } from "./tensor.ts";
+import type { TensorType } from "./tensor-type.ts";
 import type { Step, Window } from "./window.ts";
 
 /** How to compute a value that its window fused away. */
@@ -19,10 +20,12 @@ export interface Recipe {
   readonly step: Step;
 }
 
-/** State that a handle of dtype `resource` refers to. */
+/** What a tensor of dtype `resource` or `variant` refers to. */
 export interface Resource {
   /** Called when a value that refers to it is freed. */
   release(): void;
+  /** The dtype and shape of what it holds, where graphs can use that. */
+  readonly type?: TensorType;
 }
 
 /** What `memory()` reports. */
@@ -54,7 +57,7 @@ export class Value {
   /** Flags on the GPU that must turn out clear before the elements mean anything. */
   faults: readonly Fault[] | undefined = undefined;
 
-  /** False if any of the four fields below is set, or the handle is unusable: one test for the common path. */
+  /** False if any of the five fields below is set, or the handle is unusable: one test for the common path. */
   isPlain = true;
   /** Settles, never rejecting, once `forward` or `error` is set. */
   arrival: Promise<void> | undefined = undefined;
@@ -62,6 +65,8 @@ export class Value {
   forward: Tensor | undefined = undefined;
   error: StatusError | undefined = undefined;
   resource: Resource | undefined = undefined;
+  /** For a symbolic tensor, its place in a graph. It has an `error` too, since it can be neither read nor run. */
+  symbol: unknown = undefined;
 
   /** Tensors that refer to it. */
   handles = 0;
@@ -167,7 +172,7 @@ export class Value {
 
   /** Whether `readSync` will work. */
   get isReadable(): boolean {
-    return this.host !== undefined || this.home?.backend.readSync !== undefined;
+    return this.host !== undefined || this.resource !== undefined || this.home?.backend.readSync !== undefined;
   }
 
   /** The elements, which the caller must not change unless it asks for a copy of its own. */

@@ -4,6 +4,7 @@ import { unlessFaulty } from "./faults.ts";
 import { actual, isSuspended, makeAvailable } from "./reading.ts";
 import { suspendedValues } from "./suspension.ts";
 import { Owner, Tensor } from "./tensor.ts";
+import type { TensorType } from "./tensor-type.ts";
 import type { Resource } from "./value.ts";
 
 /** A variable's current version. Values are immutable, so an assignment only changes which one this holds. */
@@ -22,6 +23,12 @@ export class VariableState implements Resource {
     const { resource } = actual(handle.value);
     ensure(resource instanceof VariableState, () => "the resource is not a variable");
     return resource;
+  }
+
+  /** The dtype and shape of its value, if it has one. */
+  get type(): TensorType | undefined {
+    const current = this.#current;
+    return current && (current.value.forward ?? current).type;
   }
 
   get isInitialized(): boolean {

@@ -1,21 +1,21 @@
 import { findOp } from "../table/index.ts";
 import { areCompatible, type DType, ensure, formatShape, type HostTensor } from "../tensor/index.ts";
-import { ambient, currentDevice, withoutRecording } from "./ambient.ts";
+import { ambient, currentDevice, withAmbient, withoutRecording } from "./ambient.ts";
 import { tensor } from "./creation.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { invoke, invokeAll, type Operand } from "./invoke.ts";
 import { scoped } from "./scopes.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import { tensorType } from "./tensor-type.ts";
-import { Value } from "./value.ts";
+import { type Resource, Value } from "./value.ts";
 import { VariableState } from "./variable-state.ts";
 
-/** A handle of dtype `resource` to `state`. */
-export function resourceHandle(state: VariableState, owner: Owner = Owner.scope): Tensor {
-  const value = new Value("resource", 1);
-  value.resource = state;
+/** A scalar of dtype `resource` or `variant` that refers to `resource`. */
+export function resourceHandle(resource: Resource, owner: Owner = Owner.scope, dtype: DType = "resource"): Tensor {
+  const value = new Value(dtype, 1);
+  value.resource = resource;
   value.isPlain = false;
-  return new Tensor(tensorType("resource", []), value, currentDevice(), owner);
+  return new Tensor(tensorType(dtype, []), value, currentDevice(), owner);
 }
 
 let variableCount = 0;
@@ -47,9 +47,12 @@ export class Variable extends Tensor {
 
   constructor(initial: Tensor, trainable = true, name = `variable_${variableCount++}`) {
     const state = new VariableState(name, true);
-    state.assign(initial);
+    // A variable that is made during a trace gets its first value once, outside the graph.
+    const { tracer } = ambient;
+    using first = tracer?.evaluate(initial);
+    withAmbient({ tracer: undefined }, () => state.assign(first ?? initial));
     const handle = resourceHandle(state, Owner.internal);
-    super(tensorType(initial.dtype, initial.partialShape), handle.value, initial.placement, Owner.user, handle.id);
+    super(state.current().type, handle.value, initial.placement, Owner.user, handle.id);
     // The variable's own count covers its handle's, so that collecting the variable frees the state.
     handle.value.dropHandle();
     this.name = name;
@@ -65,6 +68,11 @@ export class Variable extends Tensor {
   /** @internal A snapshot, which tapes see as a read. */
   override share(owner: Owner = Owner.scope): Tensor {
     if (this.isDisposed) return super.share();
+    if (ambient.tracer !== undefined || ambient.claims.has(this.#state)) {
+      using read = invoke("ReadVariableOp", { resource: this.handle, dtype: this.dtype });
+      read.type = read.partialShape === null ? this.type : read.type;
+      return read.share(owner);
+    }
     const snapshot = this.#state.current().share(owner, true);
     for (const recorder of ambient.recorders) {
       recorder.onOp(findOp("ReadVariableOp"), { dtype: this.dtype }, [this.handle], [snapshot]);
@@ -101,7 +109,8 @@ export class Variable extends Tensor {
 
   /** @internal */
   override readSync(wantsCopy = false): HostTensor {
-    return this.isDisposed ? super.readSync() : this.#state.current().readSync(wantsCopy);
+    using snapshot = withoutRecording(() => this.share(Owner.internal));
+    return snapshot.readSync(wantsCopy);
   }
 
   #update(op: string, given: Operand): this {

@@ -155,7 +155,8 @@ export class Window {
       this.#giveSlot(output, step);
       outputs[position] = output;
     }
-    if (this.length++ === 0) this.#open(operation);
+    if (this.length === 0) this.#open(operation);
+    this.length += operation.weight ?? 1;
     return outputs;
   }
 

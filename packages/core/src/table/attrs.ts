@@ -6,6 +6,8 @@ export type AttrKind = "string" | "int" | "float" | "bool" | "type" | "shape" | 
 export interface FunctionReference {
   readonly name: string;
   readonly attrs: Attrs;
+  /** The function itself, where it is known. Otherwise the context's library is asked for `name`. */
+  readonly target?: unknown;
 }
 
 type AttrItem = string | number | bigint | boolean | PartialShape | HostTensor | FunctionReference;

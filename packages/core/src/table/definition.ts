@@ -68,7 +68,10 @@ export type InputGradients<Inputs extends Arguments, Handle> = {
   readonly [Name in keyof Inputs]?: () => OneOrList<Inputs[Name], Handle | null>;
 };
 
-/** An entry has exactly one of `lower`, `isAlias`, `host` and `run`. `Handle` is the runtime's tensor. */
+/**
+ * An entry has one of `lower`, `isAlias`, `host`, `run` and `steps`; one with `lower` may have `run` too, for inputs of
+ * dtype `variant`. `Handle` is the runtime's tensor.
+ */
 export interface OpEntry<
   Inputs extends Arguments,
   Outputs extends Arguments,
@@ -131,6 +134,23 @@ export interface OpEntry<
   run?(inputs: Named<Inputs, Handle, Constant>, attrs: AttrValues<Declarations>): Results<Outputs, Handle>;
   /** `run` is called at once even on pending inputs, so that effects keep their order. */
   readonly isStateful?: true;
+  /** The same for an op with no effects, which only passes its inputs on. */
+  readonly acceptsPending?: true;
+  /** `run` is inlined: tapes and tracers see the ops that it calls, and not this one. */
+  readonly isTransparent?: true;
+  /** It reads nothing of its inputs but their shapes. */
+  readonly readsOnlyShapes?: true;
+  /**
+   * `run` for an op that may have to wait part-way, as a loop does. It yields a tensor that it is about to read, or a
+   * promise, and never does so inside a scope. If it does have to wait, its outputs are pending, and later ops on its
+   * resources wait for it.
+   */
+  steps?(
+    inputs: Named<Inputs, Handle, Constant>,
+    attrs: AttrValues<Declarations>,
+  ): Generator<Handle | Promise<unknown>, Handle[], void>;
+  /** Called instead while any tape or accumulator is active, and seen by them; `undefined` runs the op as usual. */
+  whenRecorded?(inputs: Named<Inputs, Handle>, attrs: AttrValues<Declarations>): Results<Outputs, Handle> | undefined;
 
   /**
    * Written in ops, so that higher orders follow, and without assuming that shapes are known. `null` declares that
@@ -168,6 +188,11 @@ export interface UntypedEntry {
   readonly saves?: readonly string[];
   readonly isAlias?: true;
   readonly isStateful?: true;
+  readonly acceptsPending?: true;
+  readonly isTransparent?: true;
+  readonly readsOnlyShapes?: true;
+  readonly steps?: (inputs: Loose, attrs: Attrs) => unknown;
+  readonly whenRecorded?: (inputs: Loose, attrs: Attrs) => unknown;
   readonly shape: (inputs: Loose, attrs: Attrs) => unknown;
   readonly lower?: (inputs: Loose, attrs: Attrs, shape: unknown) => unknown;
   readonly check?: (inputs: Loose, attrs: Attrs, shape: unknown) => ValueCheck | ValueCheck[] | undefined;

@@ -27,6 +27,10 @@ export function registerOp(
   return definition;
 }
 
+export function hasOp(name: string): boolean {
+  return definitions.has(name);
+}
+
 export function findOp(name: string): OpDefinition {
   const definition = definitions.get(name);
   if (definition !== undefined) return definition;

@@ -1,4 +1,4 @@
-export type DTypeKind = "float" | "signed" | "unsigned" | "bool" | "complex" | "string" | "resource";
+export type DTypeKind = "float" | "signed" | "unsigned" | "bool" | "complex" | "string" | "resource" | "variant";
 
 export interface DTypeFacts {
   readonly kind: DTypeKind;
@@ -24,6 +24,7 @@ export const DTYPES = {
   complex128: { kind: "complex", bytes: 16, code: 18 },
   float16: { kind: "float", bytes: 2, code: 19 },
   resource: { kind: "resource", bytes: 0, code: 20 },
+  variant: { kind: "variant", bytes: 0, code: 21 },
   uint32: { kind: "unsigned", bytes: 4, code: 22 },
   uint64: { kind: "unsigned", bytes: 8, code: 23 },
 } as const satisfies Record<string, DTypeFacts>;
@@ -31,7 +32,7 @@ export const DTYPES = {
 export type DType = keyof typeof DTYPES;
 
 /** What a device buffer holds. A complex tensor is stored as interleaved real and imaginary parts. */
-export type StorageType = Exclude<DType, "complex64" | "complex128" | "resource">;
+export type StorageType = Exclude<DType, "complex64" | "complex128" | "resource" | "variant">;
 
 export const ALL_TYPES = Object.keys(DTYPES) as readonly DType[];
 
@@ -51,6 +52,11 @@ export const INDEX_TYPES: readonly DType[] = ["int32", "int64"];
 
 export function isDType(name: unknown): name is DType {
   return typeof name === "string" && Object.hasOwn(DTYPES, name);
+}
+
+/** Whether tensors of `dtype` stand for an object, such as a variable or a list, and have no elements to read. */
+export function isOpaque(dtype: DType): boolean {
+  return dtype === "resource" || dtype === "variant";
 }
 
 export function isFloat(dtype: DType): boolean {

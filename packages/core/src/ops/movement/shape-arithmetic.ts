@@ -41,6 +41,7 @@ const ShapeOp = defineOp("Shape", {
   attrs: { T: ANY_TYPE, out_type: INDEX_TYPE_OR_INT32 },
   shape: ({ input }) => [input.shape?.length ?? UNKNOWN],
   run: ({ input }, { out_type }) => fromHost(vector(out_type, input.shape)),
+  readsOnlyShapes: true,
   gradient: null,
 });
 
@@ -52,6 +53,7 @@ export const ShapeN = defineOp("ShapeN", {
   attrs: { N: attr.int(undefined, 1), T: ANY_TYPE, out_type: INDEX_TYPE_OR_INT32 },
   shape: ({ input }) => input.map(({ shape }) => [shape?.length ?? UNKNOWN]),
   run: ({ input }, { out_type }) => input.map(({ shape }) => fromHost(vector(out_type, shape))),
+  readsOnlyShapes: true,
   gradient: null,
 });
 
@@ -61,6 +63,7 @@ export const Size = defineOp("Size", {
   attrs: { T: ANY_TYPE, out_type: INDEX_TYPE_OR_INT32 },
   shape: () => [],
   run: ({ input }, { out_type }) => scalar(out_type, sizeOf(input.shape)),
+  readsOnlyShapes: true,
   gradient: null,
 });
 
@@ -70,6 +73,7 @@ export const Rank = defineOp("Rank", {
   attrs: { T: ANY_TYPE },
   shape: () => [],
   run: ({ input }) => scalar("int32", input.shape.length),
+  readsOnlyShapes: true,
   gradient: null,
 });
 

@@ -1,0 +1,177 @@
+// `tf.function`: trace once for each kind of call, then replay.
+import { type Closure, FunctionTracer, specificationOf } from "../graph/index.ts";
+import {
+  ambient,
+  endStepIfLong,
+  scoped,
+  Tensor,
+  type TensorType,
+  Trie,
+  type TrieNode,
+  tensorType,
+  Variable,
+} from "../runtime/index.ts";
+import { areCompatible, type DType, ensure, formatShape, isDType, type PartialShape } from "../tensor/index.ts";
+
+/** The dtype and shape of an input. In `shape`, -1 is any size, and `null` any rank. */
+export interface TensorSpec {
+  readonly shape: PartialShape;
+  /** By default `float32`. */
+  readonly dtype?: DType;
+}
+
+export interface FunctionOptions {
+  /** One entry for each tensor among the arguments, in order. One trace then serves every call that fits. */
+  readonly inputSignature?: readonly TensorSpec[];
+}
+
+export type TracedFunction<Body> = Body & {
+  /** How many times the body has been traced. */
+  readonly traceCount: number;
+  /** Forgets the traces, and lets go of the tensors that they captured. */
+  dispose(): void;
+};
+
+/** Bounds the traces that one function keeps, in keys of their arguments. */
+const MAX_KEYS = 20_000;
+const MAX_TRACES = 256;
+const MAX_DEPTH = 64;
+
+const [LIST, RECORD, NEGATIVE_ZERO] = [Symbol("list"), Symbol("record"), Symbol("-0")];
+
+function isRecord(item: unknown): item is Record<string, unknown> {
+  const prototype = typeof item === "object" && item !== null ? Object.getPrototypeOf(item) : undefined;
+  return prototype === Object.prototype || prototype === null;
+}
+
+/** A variable is passed as itself, so that the body can assign it. */
+function isArgumentTensor(item: unknown): item is Tensor {
+  return item instanceof Tensor && !(item instanceof Variable);
+}
+
+/** A copy of arrays and plain objects, with each leaf that `isLeaf` picks replaced, in order. */
+function replaceLeaves(item: unknown, isLeaf: (item: unknown) => boolean, replace: (leaf: Tensor) => unknown): unknown {
+  if (isLeaf(item)) return replace(item as Tensor);
+  if (Array.isArray(item)) return item.map((inner) => replaceLeaves(inner, isLeaf, replace));
+  if (!isRecord(item)) return item;
+  return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, replaceLeaves(inner, isLeaf, replace)]));
+}
+
+interface Trace extends Closure {
+  /** The body's result, whose tensors only mark the places of the outputs. */
+  readonly result: unknown;
+}
+
+export function typeOfSpec({ shape, dtype = "float32" }: TensorSpec): TensorType {
+  ensure(isDType(dtype) && (shape === null || Array.isArray(shape)), () => "A tensor's spec must be { shape, dtype }");
+  return tensorType(dtype, shape);
+}
+
+/** Throws unless `tensor`, called `name`, has the dtype of `type` and a shape that may be its shape. */
+export function checkFits(tensor: Tensor, { dtype, shape }: TensorType, name: string): void {
+  ensure(tensor.dtype === dtype && areCompatible(tensor.partialShape, shape), () => {
+    return `${name} is ${tensor.dtype} ${formatShape(tensor.partialShape)}, but must be ${dtype} ${formatShape(shape)}`;
+  });
+}
+
+class Traces {
+  count = 0;
+  readonly #body: (...args: unknown[]) => unknown;
+  readonly #signature: readonly TensorType[] | undefined;
+  #byKey = new Trie<Trace>(MAX_KEYS);
+  #all: Trace[] = [];
+
+  constructor(body: (...args: unknown[]) => unknown, { inputSignature }: FunctionOptions) {
+    this.#body = body;
+    this.#signature = inputSignature?.map(typeOfSpec);
+  }
+
+  /** Walks the key of `item`, and collects its tensors. */
+  #walk(start: TrieNode<Trace>, item: unknown, tensors: Tensor[], depth: number): TrieNode<Trace> {
+    if (isArgumentTensor(item)) {
+      const declared = this.#signature?.[tensors.length];
+      if (declared !== undefined) checkFits(item, declared, `Tensor argument ${tensors.length}`);
+      tensors.push(item);
+      return start.step(declared ?? specificationOf(item).type);
+    }
+    if (ArrayBuffer.isView(item)) return start.step(item.constructor).stepThrough(item as Uint8Array);
+    if (!Array.isArray(item) && !isRecord(item)) return start.step(Object.is(item, -0) ? NEGATIVE_ZERO : item);
+    ensure(depth < MAX_DEPTH, () => `The arguments are nested more than ${MAX_DEPTH} deep, or contain themselves`);
+    let node = Array.isArray(item)
+      ? start.step(LIST).step(item.length)
+      : start.step(RECORD).stepThrough(Object.keys(item));
+    for (const inner of Object.values(item)) node = this.#walk(node, inner, tensors, depth + 1);
+    return node;
+  }
+
+  call(self: unknown, args: unknown[]): unknown {
+    if (this.#all.length > MAX_TRACES) this.dispose();
+    const tensors: Tensor[] = [];
+    const node = this.#walk(this.#byKey.root.step(self), args, tensors, 0);
+    const expected = this.#signature?.length ?? tensors.length;
+    ensure(
+      tensors.length === expected,
+      () => `The input signature has ${expected} tensors, but the call has ${tensors.length}`,
+    );
+    node.item ??= this.#trace(self, args, tensors);
+    const { definition, captures, result } = node.item;
+    const outputs = definition.call([...tensors, ...captures]);
+    if (ambient.tracer === undefined && ambient.recorders.length === 0) endStepIfLong();
+    let position = 0;
+    return replaceLeaves(result, isTensor, () => outputs[position++]);
+  }
+
+  #trace(self: unknown, args: unknown[], tensors: readonly Tensor[]): Trace {
+    const tracer = new FunctionTracer(this.#body.name);
+    this.count++;
+    scoped(() => {
+      const symbols = tensors.map((tensor, position) => {
+        const declared = this.#signature?.[position];
+        return tracer.input(declared ? { type: declared } : specificationOf(tensor), tensor);
+      });
+      const symbolicArgs = replaceLeaves(args, isArgumentTensor, () => symbols.shift()) as unknown[];
+      const outputs: Tensor[] = [];
+      const returned = tracer.run(() => this.#body.apply(self, symbolicArgs));
+      const result = replaceLeaves(returned, isTensor, (output) => outputs[outputs.push(output) - 1]);
+      this.#all.push({ ...tracer.finish(outputs), result });
+    });
+    return this.#all[this.#all.length - 1];
+  }
+
+  dispose(): void {
+    for (const { definition, captures } of this.#all.splice(0)) {
+      definition.graph.dispose();
+      for (const capture of captures) capture.dispose();
+    }
+    this.#byKey = new Trie(MAX_KEYS);
+  }
+}
+
+function isTensor(item: unknown): boolean {
+  return item instanceof Tensor;
+}
+
+/**
+ * Traces `body` into a graph, once for each combination of its tensors' dtypes and shapes and its other arguments'
+ * values, and replays that. JavaScript in the body runs only while tracing, so numbers that it captures are frozen.
+ * Variables that it makes are initialised once, and random ops give new numbers at each call.
+ *
+ * @example
+ * const step = tf.function((x, labels) => optimizer.minimize(() => loss(labels, model(x)), true));
+ */
+function tracedFunction<Body extends (...args: never[]) => unknown>(
+  body: Body,
+  options: FunctionOptions = {},
+): TracedFunction<Body> {
+  ensure(typeof body === "function", () => `tf.function takes a function, but was given ${typeof body}`);
+  const traces = new Traces(body as unknown as (...args: unknown[]) => unknown, options);
+  function call(this: unknown, ...args: unknown[]): unknown {
+    return traces.call(this, args);
+  }
+  return Object.defineProperties(call, {
+    traceCount: { get: () => traces.count },
+    dispose: { value: () => traces.dispose() },
+  }) as unknown as TracedFunction<Body>;
+}
+
+export { tracedFunction as function };

@@ -1,0 +1,113 @@
+import { currentContext, type Tensor } from "../runtime/index.ts";
+import { type FunctionReference, hasOp } from "../table/index.ts";
+import { ensure, StatusError } from "../tensor/index.ts";
+import { type Graph, type GraphNode, type Output, prune } from "./graph.ts";
+import { Schedule } from "./schedule.ts";
+
+export interface FunctionParts {
+  readonly name: string;
+  readonly graph: Graph;
+  /** What a call feeds. They need not be placeholders. */
+  readonly inputs: readonly Output[];
+  readonly outputs: readonly Output[];
+  /** Nodes that a call runs for their effects. */
+  readonly targets?: readonly GraphNode[];
+}
+
+/** A callable part of a graph: a traced function, a FunctionDef, or one combination of a session's feeds and fetches. */
+export class GraphFunction implements FunctionParts {
+  readonly name: string;
+  readonly graph: Graph;
+  readonly inputs: readonly Output[];
+  readonly outputs: readonly Output[];
+  readonly targets: readonly GraphNode[];
+  #nodes: GraphNode[] | undefined;
+  #schedule: Schedule | undefined;
+
+  constructor({ name, graph, inputs, outputs, targets = [] }: FunctionParts) {
+    this.name = name;
+    this.graph = graph;
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.targets = targets;
+  }
+
+  /** The nodes that a call runs, in order. */
+  get nodes(): readonly GraphNode[] {
+    this.#nodes ??= prune(this.inputs, this.outputs, this.targets);
+    return this.#nodes;
+  }
+
+  /** Itself, and every function that its nodes name, directly or not. */
+  get reachable(): GraphFunction[] {
+    const functions = new Set<GraphFunction>([this]);
+    for (const { nodes } of functions) {
+      for (const value of nodes.flatMap(({ attrs }) => Object.values(attrs).flat())) {
+        const target = (value as FunctionReference | null)?.target;
+        if (target instanceof GraphFunction) functions.add(target);
+      }
+    }
+    return [...functions];
+  }
+
+  /** For an attr of kind `func`. */
+  get reference(): FunctionReference {
+    return { name: this.name, attrs: {}, target: this };
+  }
+
+  /** Throws, naming them all, if a call would need ops that do not exist. */
+  checkOps(): void {
+    const ops = new Set(this.reachable.flatMap(({ nodes }) => nodes.map(({ op }) => op)));
+    const missing = [...ops].filter((op) => !hasOp(op)).sort();
+    if (missing.length === 0) return;
+    throw new StatusError("NOT_FOUND", `${this.name} needs ops that eagerflow does not have: ${missing.join(", ")}`);
+  }
+
+  /** Sends its nodes through `execute`, so tapes and tracers see them as they would any ops. */
+  call(inputs: readonly Tensor[]): Tensor[] {
+    ensure(
+      inputs.length === this.inputs.length,
+      () => `${this.name} takes ${this.inputs.length} inputs, not ${inputs.length}`,
+    );
+    if (this.#schedule === undefined) {
+      this.checkOps();
+      this.#schedule = new Schedule(this.nodes, this.inputs, this.outputs);
+    }
+    return this.#schedule.run(inputs);
+  }
+}
+
+/** The functions that a context knows by name. */
+export class FunctionLibrary {
+  readonly #entries = new Map<string, { readonly definition: GraphFunction; references: number }>();
+
+  /** Adding the same function again counts a reference. */
+  add(definition: GraphFunction): void {
+    const entry = this.#entries.get(definition.name) ?? { definition, references: 0 };
+    ensure(entry.definition === definition, () => `Another function is already named ${definition.name}`);
+    entry.references++;
+    this.#entries.set(definition.name, entry);
+  }
+
+  /** Drops one reference. */
+  remove(name: string): void {
+    const entry = this.#entries.get(name);
+    ensure(entry, () => `There is no function ${name} to remove`);
+    if (--entry.references === 0) this.#entries.delete(name);
+  }
+
+  find(name: string): GraphFunction | undefined {
+    return this.#entries.get(name)?.definition;
+  }
+}
+
+export function functionLibrary(context = currentContext()): FunctionLibrary {
+  return context.state(FunctionLibrary, () => new FunctionLibrary());
+}
+
+/** The function that an attr names. */
+export function resolveFunction({ name, target }: FunctionReference): GraphFunction {
+  const found = target instanceof GraphFunction ? target : functionLibrary().find(name);
+  if (found !== undefined) return found;
+  throw new StatusError("NOT_FOUND", `There is no function ${name} in the context's library`);
+}

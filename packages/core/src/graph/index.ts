@@ -1,0 +1,5 @@
+export * from "./function.ts";
+export * from "./graph.ts";
+export * from "./inference.ts";
+export { runNode } from "./schedule.ts";
+export * from "./tracer.ts";

@@ -1,0 +1,310 @@
+// A stretch is a run of nodes with no waits, no value checks and no state but variables. For each set of input types
+// it becomes one operation, so that replaying it costs nothing for each node. It lands in the same window as the ops
+// around it, and so changes only the host's time, never what is fused or computed.
+import { generate, type LazyTensor, literal, Scalar } from "../ir/index.ts";
+import {
+  ambient,
+  currentDevice,
+  type Engine,
+  execute,
+  isAvailable,
+  Owner,
+  queue,
+  SHAPE_ONLY,
+  type Signature,
+  SMALL_INTEGER_SIZE,
+  scoped,
+  signatureOf,
+  staticType,
+  Tensor,
+  type TensorType,
+  Trie,
+  VariableState,
+  valuesOf,
+  type Work,
+} from "../runtime/index.ts";
+import { decodeNumbers, type HostTensor, isComplex, isFloat, isInteger, StatusError } from "../tensor/index.ts";
+import type { GraphNode, Output } from "./graph.ts";
+
+/** Bounds the input types that one stretch remembers, in trie nodes for each input. */
+const CACHE_NODES_PER_INPUT = 256;
+/** Up to this size a constant is written into the kernels that read it. */
+const MAX_INLINE_CONSTANT = 8;
+
+/** What is known of one output while a stretch is specialised. */
+interface Cell {
+  readonly type: TensorType;
+  /** The elements' place among the operation's inputs and results. Aliases share one. */
+  readonly register: Register;
+  /** For a variable's handle: its current value, which assignments replace. */
+  readonly variable?: { current: Cell; readonly position: number };
+}
+
+interface Register {
+  /** The stretch's input that it is. */
+  readonly input?: number;
+  /** Its value, where the input types decide that. */
+  readonly known?: Tensor;
+}
+
+interface Instruction {
+  readonly signature: Signature;
+  readonly inputs: readonly Register[];
+  readonly outputs: readonly Register[];
+}
+
+function inlineConstant({ known }: Register): HostTensor | undefined {
+  if (known === undefined || known.size > MAX_INLINE_CONSTANT || known.knownValues === undefined) return undefined;
+  // A shader compiler may assume that there is no NaN or infinity, and so that a product with a literal zero is zero.
+  const isSafe = !isFloat(known.dtype) || known.knownValues.every((value) => value !== 0 && Number.isFinite(value));
+  return isSafe && known.dtype !== "string" && !isComplex(known.dtype) ? known.readSync() : undefined;
+}
+
+function lowerConstant(constant: HostTensor): LazyTensor {
+  const { dtype, data } = constant;
+  if (data.length === 0) return literal(constant);
+  const elements = Array.from<number | bigint>(isInteger(dtype) ? (data as Int32Array) : decodeNumbers(constant));
+  return generate([elements.length], dtype, ([position]) =>
+    elements
+      .map((element) => Scalar.of(dtype, element))
+      .reduce((rest, element, at) => position.equal(at).select(element, rest)),
+  );
+}
+
+/** A stretch, for one set of input types. */
+class Specialisation implements Work {
+  readonly name: string;
+  readonly checks = [];
+  readonly inputs: Work["inputs"];
+  readonly outputs: Work["outputs"];
+  readonly isEmpty: boolean;
+  readonly weight: number;
+  /** Where the operation's inputs come from, and the registers of its outputs. */
+  readonly sources: readonly Register[];
+  readonly computed: ReadonlyMap<Register, number>;
+  readonly results: readonly Cell[];
+  readonly assignments: readonly { position: number; current: Cell }[];
+  readonly #instructions: readonly Instruction[];
+  #fittingEngine: Engine | undefined;
+
+  constructor(name: string, instructions: Instruction[], results: Cell[], assignments: Specialisation["assignments"]) {
+    const made = new Set(instructions.flatMap(({ outputs }) => outputs));
+    const sources = new Map<Register, Work["inputs"][number]>();
+    for (const { signature, inputs } of instructions) {
+      for (const [position, register] of inputs.entries()) {
+        if (!made.has(register) && inlineConstant(register) === undefined)
+          sources.set(register, signature.inputs[position]);
+      }
+    }
+    const wanted = [...results, ...assignments.map(({ current }) => current)].filter(({ register }) =>
+      made.has(register),
+    );
+    const outputs = new Map(wanted.map(({ register, type }) => [register, staticType(type)]));
+    this.name = name;
+    this.sources = [...sources.keys()];
+    this.inputs = [...sources.values()];
+    this.computed = new Map([...outputs.keys()].map((register, position) => [register, position]));
+    this.outputs = [...outputs.values()];
+    this.isEmpty = this.outputs.every(({ size }) => size === 0);
+    this.weight = instructions.length;
+    this.results = results;
+    this.assignments = assignments;
+    this.#instructions = instructions;
+  }
+
+  fits(engine: Engine): boolean {
+    if (engine !== this.#fittingEngine && !this.#instructions.every(({ signature }) => signature.fits(engine)))
+      return false;
+    this.#fittingEngine = engine;
+    return true;
+  }
+
+  lower(inputs: readonly LazyTensor[], apply: Parameters<Work["lower"]>[1]): LazyTensor[] {
+    const tensors = new Map(this.sources.map((register, position) => [register, inputs[position]]));
+    const tensorOf = (register: Register) => {
+      if (!tensors.has(register)) tensors.set(register, lowerConstant(inlineConstant(register) as HostTensor));
+      return tensors.get(register) as LazyTensor;
+    };
+    for (const { signature, inputs: sources, outputs } of this.#instructions) {
+      for (const [position, result] of apply(signature, sources.map(tensorOf)).entries())
+        tensors.set(outputs[position], result);
+    }
+    return [...this.computed.keys()].map((register, position) =>
+      tensorOf(register).reshape(this.outputs[position].shape),
+    );
+  }
+}
+
+/** Thrown where a stretch turns out to need running node by node for these types. */
+const UNSUITABLE = new StatusError("ABORTED", "The stretch cannot be one operation");
+
+export class Stretch {
+  readonly nodes: readonly GraphNode[];
+  readonly inputs: readonly Output[];
+  readonly outputs: readonly Output[];
+  readonly #statics: ReadonlySet<Output>;
+  readonly #isInputStatic: readonly boolean[];
+  readonly #cache: Trie<Specialisation | null>;
+
+  /** `statics` are the outputs whose values follow from shapes and constants. */
+  constructor(
+    nodes: readonly GraphNode[],
+    inputs: readonly Output[],
+    outputs: readonly Output[],
+    statics: ReadonlySet<Output>,
+  ) {
+    this.nodes = nodes;
+    this.inputs = inputs;
+    this.outputs = outputs;
+    this.#statics = statics;
+    this.#isInputStatic = inputs.map((input) => statics.has(input));
+    this.#cache = new Trie(CACHE_NODES_PER_INPUT * (inputs.length + 1));
+  }
+
+  /** Handles to `outputs`; or `undefined`, with nothing done, if this call must go node by node. */
+  run(inputs: readonly Tensor[]): Tensor[] | undefined {
+    const operands = new Array<Tensor>(inputs.length);
+    let node = this.#cache.root;
+    let variables: Set<VariableState> | undefined;
+    for (let position = 0; position < inputs.length; position++) {
+      let operand = inputs[position];
+      const { resource } = operand.value;
+      if (resource instanceof VariableState) {
+        variables ??= new Set();
+        if (!resource.isInitialized || variables.has(resource) || ambient.claims.has(resource)) return undefined;
+        variables.add(resource);
+        operand = resource.current();
+      }
+      operand = operand.value.forward ?? operand;
+      if (!operand.value.isPlain) return undefined;
+      operands[position] = operand;
+      node = node.step(operand.type);
+      if (this.#isKeyedByValue(position, operand)) node = node.stepThrough(valuesOf(operand)?.values ?? [undefined]);
+    }
+    if (node.item === undefined) node.item = this.#trySpecialising(inputs, operands);
+    return node.item === null ? undefined : replay(node.item, inputs, operands);
+  }
+
+  #isKeyedByValue(position: number, { type }: Tensor): boolean {
+    return this.#isInputStatic[position] && type.size <= SMALL_INTEGER_SIZE;
+  }
+
+  #trySpecialising(inputs: readonly Tensor[], operands: readonly Tensor[]): Specialisation | null {
+    try {
+      return this.#specialise(inputs, operands);
+    } catch (error) {
+      // Running node by node reports a real error with its node's name.
+      if (error instanceof StatusError) return null;
+      throw error;
+    }
+  }
+
+  #specialise(inputs: readonly Tensor[], operands: readonly Tensor[]): Specialisation {
+    const cells = new Map<Output, Cell>();
+    for (const [position, operand] of operands.entries()) {
+      const isKnown = this.#isKeyedByValue(position, operand) && isAvailable(operand.value);
+      const cell = isKnown ? knownCell(operand) : { type: operand.type, register: { input: position } };
+      const isVariable = inputs[position].dtype === "resource";
+      const handle = { type: inputs[position].type, register: {}, variable: { current: cell, position } };
+      cells.set(this.inputs[position], isVariable ? handle : cell);
+    }
+    const variables = [...cells.values()].flatMap(({ variable }) =>
+      variable ? [{ variable, first: variable.current }] : [],
+    );
+    const cellOf = (output: Output) => {
+      if (!cells.has(output)) cells.set(output, knownCell(output.node.constant));
+      return cells.get(output) as Cell;
+    };
+    const instructions: Instruction[] = [];
+    for (const node of this.nodes) {
+      const given = node.inputs.map(cellOf);
+      const isStatic = node.outputs.length > 0 && this.#statics.has(node.output());
+      const results = isStatic ? evaluate(node, given) : interpret(node, given, instructions);
+      for (const [index, result] of results.entries()) cells.set(node.output(index), result);
+    }
+    const assignments = variables
+      .filter(({ variable, first }) => variable.current !== first)
+      .map(({ variable }) => variable);
+    const name = `stretch ${this.nodes[0].name} ${this.nodes.length}`;
+    return new Specialisation(name, instructions, this.outputs.map(cellOf), assignments);
+  }
+}
+
+function knownCell(tensor: Tensor): Cell {
+  return { type: tensor.type, register: { known: tensor.share(Owner.cache) } };
+}
+
+/** Runs a static node now. */
+function evaluate({ definition, attrs, prototype }: GraphNode, inputs: readonly Cell[]): Cell[] {
+  const handles = inputs.map(({ type, register: { known } }) => {
+    if (known === undefined && !definition.entry.readsOnlyShapes) throw UNSUITABLE;
+    return { type, value: known?.value ?? SHAPE_ONLY };
+  });
+  let cells: Cell[] = [];
+  scoped(() => {
+    const operands = handles.map(({ type, value }) => new Tensor(type, value, currentDevice()));
+    const results = execute(definition, operands, attrs, prototype);
+    if (!results.every(({ value }) => value.isPlain && value.faults === undefined)) throw UNSUITABLE;
+    cells = results.map(knownCell);
+  });
+  return cells;
+}
+
+/** What `execute` would do with the node, done to cells. */
+function interpret({ op, prototype }: GraphNode, given: readonly Cell[], instructions: Instruction[]): Cell[] {
+  const { entry } = prototype.definition;
+  const variable = given[0]?.variable;
+  if (op === "NoOp") return [];
+  if (op === "ReadVariableOp" || op === "AssignVariableOp") {
+    if (variable === undefined || variable.current.type.dtype !== prototype.attrs.dtype) throw UNSUITABLE;
+    if (op === "ReadVariableOp") return [variable.current];
+    if (given[1].type !== variable.current.type) throw UNSUITABLE;
+    variable.current = given[1];
+    return [];
+  }
+  const inputs = entry.isAlias ? given : given.map((cell) => cell.variable?.current ?? cell);
+  const values = inputs.map(({ type, register: { known } }, position) => {
+    if (given[position].variable && !entry.isAlias && type.dtype !== (prototype.attrs.dtype ?? prototype.attrs.T))
+      throw UNSUITABLE;
+    if (prototype.roles[position] === "data") return undefined;
+    const found = known && valuesOf(known);
+    if (found === undefined) throw UNSUITABLE;
+    return found;
+  });
+  const signature = signatureOf(prototype, inputs, values);
+  if (entry.isAlias) return signature.outputTypes.map((type, position) => ({ ...inputs[position], type }));
+  if (signature.checks.length > 0 || signature.hasStrings || signature.hasVariants) throw UNSUITABLE;
+  const results = signature.outputTypes.map((type) => ({ type, register: {} }));
+  const data = inputs.filter((_, position) => prototype.roles[position] !== "constant");
+  instructions.push({
+    signature,
+    inputs: data.map(({ register }) => register),
+    outputs: results.map(({ register }) => register),
+  });
+  for (const [number, position] of prototype.updated.entries()) {
+    (given[position].variable as NonNullable<Cell["variable"]>).current = results[number];
+  }
+  return prototype.updated.length > 0 ? [] : results;
+}
+
+function replay(work: Specialisation, inputs: readonly Tensor[], operands: readonly Tensor[]): Tensor[] | undefined {
+  const device = currentDevice();
+  const { engine } = device;
+  const tensorOf = ({ known, input }: Register) => known ?? operands[input as number];
+  const values = work.sources.map((register) => tensorOf(register).value);
+  if (!work.fits(engine) || !values.every((value) => value.home === engine || isAvailable(value))) return undefined;
+  const computed = queue(work, engine, values);
+  const handleOf = ({ type, register, variable }: Cell) => {
+    if (variable !== undefined) return inputs[variable.position].share();
+    const position = work.computed.get(register);
+    return new Tensor(type, position === undefined ? tensorOf(register).value : computed[position], device);
+  };
+  // Every handle is made before any variable lets go of its old value.
+  const results = work.results.map(handleOf);
+  const assigned = work.assignments.map(({ current }) => handleOf(current));
+  for (const [number, { position }] of work.assignments.entries()) {
+    VariableState.of(inputs[position]).assign(assigned[number]);
+    assigned[number].dispose();
+  }
+  return results;
+}

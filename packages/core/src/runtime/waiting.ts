@@ -1,0 +1,170 @@
+// Ops that cannot run yet. They give pending handles at once, and resume with the device and the place in the order
+// of each resource's operations that their call had.
+import { type DType, StatusError, toStatusError, UNKNOWN } from "../tensor/index.ts";
+import { type Ambient, ambient, currentDevice, NO_RECORDERS, withAmbient } from "./ambient.ts";
+import { stoppedAssignments } from "./executor.ts";
+import { CheckFailure } from "./queueing.ts";
+import { actual, isAvailable, makeAvailable } from "./reading.ts";
+import type { Signature } from "./signature.ts";
+import { suspendedValues } from "./suspension.ts";
+import { Owner, Tensor } from "./tensor.ts";
+import { tensorType } from "./tensor-type.ts";
+import { type Resource, Value } from "./value.ts";
+
+/** `thrown`, as a failure of the op called `name`. */
+export function blame(name: string, thrown: unknown): StatusError {
+  const error = toStatusError(thrown, thrown instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL");
+  if (error instanceof CheckFailure || error.message.startsWith(`${name}: `)) return error;
+  return new StatusError(error.code, `${name}: ${error.message}`, { cause: error.cause });
+}
+
+function failed(dtype: DType, error: StatusError): Tensor {
+  const value = new Value(dtype, UNKNOWN);
+  value.fail(error);
+  return new Tensor(tensorType(dtype, null), value, currentDevice());
+}
+
+/** The outputs of an op that failed under an asynchronous executor. */
+export function poisoned({ name, outputTypes, prototype }: Signature, thrown: unknown): Tensor[] {
+  const error = blame(name, thrown);
+  ambient.context.executor.failures.error ??= error;
+  // A failed update leaves its variables as they were.
+  if (prototype.updated.length > 0) throw error;
+  return outputTypes.map(({ dtype }) => failed(dtype, error));
+}
+
+function ignore(): void {}
+
+/** Handles of these types that will forward to `results`. */
+export function pendingOutputs(name: string, types: Signature["outputTypes"], results: Promise<Tensor[]>): Tensor[] {
+  const { executor } = ambient.context;
+  const blamed = results.catch((thrown) => {
+    const error = blame(name, thrown);
+    if (executor.isAsync) executor.failures.error ??= error;
+    else if (types.length === 0) stoppedAssignments.error ??= error;
+    throw error;
+  });
+  const dtypes = types.map(({ dtype }) => dtype);
+  const values = suspendedValues(dtypes, blamed);
+  executor.track(values[0]?.arrival ?? blamed.then(ignore, ignore));
+  return types.map((type, position) => new Tensor(type, values[position], currentDevice()));
+}
+
+function resourcesOf(inputs: readonly Tensor[]): Resource[] {
+  return inputs.flatMap(({ dtype, value }) => (dtype === "resource" && value.resource ? [value.resource] : []));
+}
+
+/** Whether a suspended op has a claim on one of the resources among `inputs`. */
+export function isClaimed(inputs: readonly Tensor[]): boolean {
+  return ambient.claims.size > 0 && resourcesOf(inputs).some((resource) => ambient.claims.has(resource));
+}
+
+/** An op's work, which yields each thing that it must wait for: a promise, or a tensor that it needs to read. */
+export type Steps = Generator<Tensor | Promise<unknown>, Tensor[], void>;
+
+/** A scope is swept of disposed handles past this length, so that a long loop's stays short. */
+const SCOPE_SWEEP_LENGTH = 256;
+
+/** Takes steps until one has to wait. */
+function advance(steps: Steps, scope: Tensor[]): ReturnType<Steps["next"]> {
+  for (let sweepLength = SCOPE_SWEEP_LENGTH; ; ) {
+    const step = steps.next();
+    if (scope.length > sweepLength) {
+      const live = scope.splice(0).filter(({ isDisposed }) => !isDisposed);
+      for (const tensor of live) scope.push(tensor);
+      sweepLength = Math.max(sweepLength, 2 * scope.length);
+    }
+    if (step.done || step.value instanceof Promise || !isAvailable(actual(step.value.value))) return step;
+  }
+}
+
+/**
+ * Runs `start`'s steps on handles of its own to `inputs`, at once for as long as nothing has to be waited for. What
+ * they make is freed, apart from their results.
+ */
+export function runSteps(
+  name: string,
+  types: Signature["outputTypes"],
+  inputs: readonly Tensor[],
+  start: (inputs: Tensor[]) => Steps,
+): Tensor[] {
+  const scope: Tensor[] = [];
+  const own: Partial<Ambient> = { context: ambient.context, device: ambient.device, scope, recorders: NO_RECORDERS };
+  const finish = () => {
+    for (const tensor of scope) tensor.dispose();
+  };
+  let steps: Steps;
+  let step: ReturnType<Steps["next"]>;
+  try {
+    steps = withAmbient(own, () => start(inputs.map((input) => input.share())));
+    step = withAmbient(own, () => advance(steps, scope));
+  } catch (error) {
+    finish();
+    throw error;
+  }
+  if (step.done) {
+    const outputs = step.value.map((result) => result.share(Owner.scope, true));
+    finish();
+    return outputs;
+  }
+
+  // The op goes on with claims of its own, and holds the caller's until those have all run out.
+  const outer = ambient.claims;
+  const resources = resourcesOf(inputs);
+  const claims = new Map([...outer].filter(([resource]) => resources.includes(resource)));
+  const resume = async (): Promise<Tensor[]> => {
+    try {
+      while (!step.done) {
+        await (step.value instanceof Promise ? step.value : makeAvailable(step.value.value));
+        step = withAmbient({ ...own, claims, tracer: undefined }, () => advance(steps, scope));
+      }
+      for (const result of step.value) if (!result.value.isPlain) await result.ready();
+      return step.value.map((result) => result.share(Owner.internal));
+    } finally {
+      finish();
+    }
+  };
+  for (const [resource, turn] of claims) turn.then(() => claims.get(resource) === turn && claims.delete(resource));
+  const results = resume();
+  if (resources.length > 0) claim(outer, resources, results, claims);
+  return pendingOutputs(name, types, results);
+}
+
+function claim(
+  outer: Ambient["claims"],
+  resources: Resource[],
+  work: Promise<unknown>,
+  inner: Ambient["claims"],
+): void {
+  const turn = work.then(ignore, ignore).then(async () => {
+    await Promise.all(inner.values());
+    for (const resource of resources) if (outer.get(resource) === turn) outer.delete(resource);
+  });
+  for (const resource of resources) outer.set(resource, turn);
+}
+
+/** Runs `retry` once `inputs` have arrived, on the host where `isReadOnHost`, and their resources are free. */
+export function suspend(
+  name: string,
+  types: Signature["outputTypes"],
+  inputs: readonly Tensor[],
+  isReadOnHost: (position: number) => boolean,
+  retry: (inputs: Tensor[]) => Tensor[],
+): Tensor[] {
+  return runSteps(name, types, inputs, function* (held) {
+    const turns = resourcesOf(held).map((resource) => ambient.claims.get(resource));
+    const arrivals = held.map(({ value }, position) => (isReadOnHost(position) ? makeAvailable(value) : value.arrival));
+    let outcomes: PromiseSettledResult<unknown>[] = [];
+    yield Promise.allSettled([...arrivals, ...turns]).then((settled) => {
+      outcomes = settled;
+    });
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    return retry(held.map((input) => input.share()));
+  });
+}
+
+/** For testing code that must not assume shapes: the same tensor, with its dimensions or rank pending for a moment. */
+export function hideShape(tensor: Tensor, hidesRank = false): Tensor {
+  const type = tensorType(tensor.dtype, hidesRank ? null : tensor.shape.map(() => UNKNOWN));
+  return pendingOutputs("hideShape", [type], Promise.resolve([tensor.share(Owner.internal)]))[0];
+}

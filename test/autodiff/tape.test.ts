@@ -121,8 +121,8 @@ describe.each(devices)("%s", (device) => {
     const tape = new tf.GradientTape();
     tape.watch([x, captured]);
     const y = tape.record(() => block(x));
-    // The output and the random numbers; a plain tape would hold five such tensors.
-    expect(tf.memory().numBytes - before.numBytes).toBeLessThan(3 * 4000);
+    // The output, the random numbers and the custom value; a plain tape would hold five such tensors.
+    expect(tf.memory().numBytes - before.numBytes).toBeLessThan(4 * 4000);
     w.assign(100);
     const gradients = tape.gradient(y, [x, w, captured]);
     const values = Array.from(await y.data());

@@ -1,0 +1,145 @@
+import * as tf from "eagerflow";
+import { beforeEach, describe, expect, test } from "vitest";
+import { counted, devices, near, status, useDevice } from "../support/index.ts";
+
+const pattern = (shape, seed) =>
+  tf.tidy(() =>
+    tf
+      .range(0, shape[0] * shape[1])
+      .mul(seed)
+      .sin()
+      .reshape(shape),
+  );
+
+describe.each(devices)("%s", (device) => {
+  beforeEach(() => useDevice(device));
+
+  test("tensors are keyed by dtype and shape, the rest by value, and structures are kept", async () => {
+    const f = tf.function(({ x, rest: [y] }, scale) => ({ total: [x.add(y).mul(scale)], x, label: "sum", none: null }));
+    const call = (values, scale) => f({ x: tf.tensor(values), rest: [tf.tensor(1)] }, scale);
+    call([0, 0], 2);
+    const { total, x, ...others } = call([1, 2], 2);
+    expect([await total[0].array(), await x.array(), others]).toEqual([[4, 6], [1, 2], { label: "sum", none: null }]);
+    expect(f.traceCount).toBe(1);
+    expect([await call([1], 2).total[0].array(), await call([1], 3).total[0].array(), f.traceCount]).toEqual([
+      [4],
+      [6],
+      3,
+    ]);
+  });
+
+  test("one trace serves every shape that fits a signature", async () => {
+    const f = tf.function(
+      (x) =>
+        tf
+          .grad((y) => y.mean(0).square().sum())(x)
+          .reshape([-1, x.shape[1]]),
+      {
+        inputSignature: [{ shape: [-1, 2] }],
+      },
+    );
+    expect(await f(tf.tensor([[1, 2]])).array()).toEqual([[2, 4]]);
+    expect(
+      await f(
+        tf.tensor([
+          [1, 2],
+          [3, 4],
+        ]),
+      ).array(),
+    ).toEqual([
+      [2, 3],
+      [2, 3],
+    ]);
+    expect(f.traceCount).toBe(1);
+    expect(() => f(tf.tensor([1, 2]))).toThrow(status("INVALID_ARGUMENT", "must be float32 [?,2]"));
+    const peeks = tf.function((x) => x.div(x.shape[0]), { inputSignature: [{ shape: [-1] }] });
+    expect(() => peeks(tf.tensor([1]))).toThrow(status("FAILED_PRECONDITION", "[?]"));
+  });
+
+  test("variables are read and assigned in program order, and new ones are initialised once", async () => {
+    const state = {};
+    const f = tf.function((x) => {
+      state.total ??= tf.variable(x.mul(10));
+      const before = state.total.add(0);
+      state.total.assignAdd(x);
+      return [before, state.total];
+    });
+    const call = (value) => Promise.all(f(tf.tensor(value)).map((each) => each.array()));
+    expect([await call(1), await call(2)]).toEqual([
+      [10, 11],
+      [11, 13],
+    ]);
+    state.total.assign(0);
+    expect(await call(5)).toEqual([0, 5]);
+  });
+
+  test("random ops give new numbers at each call", async () => {
+    const f = tf.function(() => tf.randomUniform([4]).add(1).mul(2).neg());
+    expect(await f().array()).not.toEqual(await f().array());
+  });
+
+  test("tapes see through it, to arguments, captures, variables and custom gradients", async () => {
+    const [x, captured, w] = [tf.tensor(2), tf.tensor(3), tf.variable(5)];
+    const tripled = tf.customGrad((value) => ({ value, gradFunc: (dy) => dy.mul(3) }));
+    const inner = tf.function((value) => tripled(value).mul(captured));
+    const f = tf.function((value) => inner(value).mul(w));
+    f(x);
+    const tape = new tf.GradientTape();
+    tape.watch([x, captured]);
+    const gradients = tape.gradient(
+      tape.record(() => f(x)),
+      [x, captured, w],
+    );
+    expect(await Promise.all(gradients.map((each) => each.array()))).toEqual([45, 10, 6]);
+    expect(
+      await tf
+        .grad(tf.grad(tf.function((value) => value.pow(3))))(x)
+        .array(),
+    ).toBeCloseTo(12, 4);
+  });
+
+  test("a symbolic tensor cannot be read, nor used after its trace", () => {
+    expect(() => tf.function((x) => x.dataSync())(tf.tensor(1))).toThrow(status("FAILED_PRECONDITION", "symbolic"));
+    const leaked = [];
+    tf.function((x) => leaked.push(tf.keep(x.neg())))(tf.tensor(1));
+    expect(() => leaked[0].neg()).toThrow(status("FAILED_PRECONDITION", "symbolic"));
+  });
+
+  test("a bad index inside fails the result", async () => {
+    const f = tf.function((indices) =>
+      tf
+        .gather(tf.tensor([1, 2]).neg().abs(), indices.toInt())
+        .add(1)
+        .neg()
+        .abs(),
+    );
+    await expect((async () => f(tf.tensor([5]).abs()).data())()).rejects.toEqual(status("INVALID_ARGUMENT", "5"));
+    expect(await f(tf.tensor([1])).array()).toEqual([3]);
+  });
+
+  test("a training step gives eager's losses with a changing rate and batch size, and then costs nothing new", async () => {
+    const trainer = (wrap) => {
+      const [hidden, output] = [tf.variable(pattern([6, 8], 1)), tf.variable(pattern([8, 3], 2))];
+      const optimizer = tf.train.adam(0.01);
+      const loss = (x, y) => tf.losses.softmaxCrossEntropy(y, x.matMul(hidden).tanh().matMul(output));
+      const step = wrap((x, y) => optimizer.minimize(() => loss(x, y), true));
+      return async (number, batch) => {
+        optimizer.learningRate = 0.01 / (1 + number);
+        using result = tf.tidy(() => step(pattern([batch, 6], 3), pattern([batch, 3], 4).softmax()));
+        return await result.array();
+      };
+    };
+    const [eager, traced] = [trainer((body) => body), trainer(tf.function)];
+    const losses = [[], []];
+    for (let number = 0; number < 30; number++) {
+      losses[0].push(await eager(number, 4 + (number % 3)));
+      losses[1].push(await traced(number, 4 + (number % 3)));
+    }
+    expect(losses[1]).toEqual(near(losses[0]));
+    expect(losses[1][29]).toBeLessThan(losses[1][2]);
+    for (let number = 0; number < 20; number++) await traced(number, 4);
+    const before = tf.memory().numTensors;
+    expect(await counted(() => traced(7, 4))).toMatchObject({ plansCompiled: 0, compiles: 0, buffersCreated: 0 });
+    expect(tf.memory().numTensors).toBeLessThanOrEqual(before);
+  });
+});

@@ -23,17 +23,21 @@ export const OP_SUITES: string[] = ["ops", "optimizers"]
 
 export const CORE_SUITES: string[] = ["tensor", "variable", "gradients", "buffer"].map((name) => `${name}_test.js`);
 
-/** What the tests ask of an engine and a backend, which the library does not have. */
+/** What the tests and their assertions ask of TensorFlow.js's internals. */
 function standIns(library: string): Record<string, string> {
   const quoted = JSON.stringify(pathToFileURL(library).href);
   return {
     library: `
-      import { memory } from ${quoted};
+      import { engine as ownEngine, memory } from ${quoted};
       export * from ${quoted};
       const standIn = { floatPrecision: () => 32, epsilon: () => 1e-7, numDataIds: () => memory().numTensors };
       export const backend = () => standIn;
-      export const engine = () => ({ backend: standIn });`,
+      export const engine = () => ({ ...ownEngine(), backend: standIn });`,
     engine: "export const ENGINE = { backend: { floatPrecision: () => 32 } };",
+    environment: `
+      const encode = (text) => new TextEncoder().encode(text);
+      const decode = (bytes) => new TextDecoder().decode(bytes);
+      export const env = () => ({ getBool: () => false, platform: { encode, decode } });`,
     jasmine_util: `
       export const ALL_ENVS = {}, NODE_ENVS = {}, SYNC_BACKEND_ENVS = {}, BROWSER_ENVS = {};
       export function describeWithFlags(name, environments, tests) {

@@ -6,5 +6,6 @@ export * from "./protobuf/generated/graph_pb.ts";
 export * from "./protobuf/generated/op_def_pb.ts";
 export * from "./protobuf/generated/tensor_pb.ts";
 export * from "./protobuf/messages.ts";
+export * from "./protobuf/op-names.ts";
 export * from "./protobuf/tensors.ts";
 export * from "./protobuf/types.ts";

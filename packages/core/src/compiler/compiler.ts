@@ -63,7 +63,7 @@ export class Compiler {
     const { maxKernelBuffers } = this.#backend;
     const lowered = lower(program, demands);
     const roots = new Set(lowered.roots.values());
-    const tasks = tasksOf(chooseInlining(roots, maxKernelBuffers), roots);
+    const tasks = tasksOf(chooseInlining(roots, this.#backend), roots);
     const drafts = groupTasks(tasks, roots, maxKernelBuffers).map(({ group, stored }) =>
       simplifyAxes(draftOf(group, stored)),
     );

@@ -1,5 +1,6 @@
 // Fusion, part two: tasks that walk the same elements, or the same rows, share a kernel.
 import {
+  type Axis,
   type Expression,
   type Formula,
   flatten,
@@ -8,6 +9,7 @@ import {
   type Node,
   pointCount,
   quotient,
+  strideOf,
   TRUE,
 } from "../ir/index.ts";
 import { sameShape } from "../tensor/index.ts";
@@ -17,6 +19,7 @@ import type { Task } from "./tasks.ts";
 /** A row kernel gives a row to one worker, so very long rows are fused only when there are many. */
 const MAX_LONE_ROW_WIDTH = 16_384;
 const MANY_ROWS = 64;
+const MAX_SECOND_COLUMN_LENGTH = 256;
 /** How many of an input's latest readers are tried as siblings. */
 const SIBLING_CANDIDATES = 4;
 
@@ -95,7 +98,19 @@ function jointSpace(group: Group, task: Task): Space | undefined {
   // A broadcast of the group's reductions, or a reduction of its elements, makes it a row kernel.
   const space = length === 0 ? { rows, width: reductionLength } : { rows: size, width: length };
   const isRowKernel = length === 0 ? size === rows * reductionLength : reductionLength === 0 && size * length === rows;
-  return isRowKernel && (space.width <= MAX_LONE_ROW_WIDTH || space.rows >= MANY_ROWS) ? space : undefined;
+  return isRowKernel && suitsRowKernel(space) ? space : undefined;
+}
+
+function suitsRowKernel({ rows, width }: Space): boolean {
+  return width <= MAX_LONE_ROW_WIDTH || rows >= MANY_ROWS;
+}
+
+/** Whether a reduction may follow one that it needs in the same kernel, where neither can be split into passes. */
+function suitsSecondPass(task: Task): boolean {
+  const width = reductionLengthOf(task);
+  const innermost = task.reductions[0].axes.at(-1) as Axis;
+  const isAlongRows = task.loads.every(({ operands }) => Math.abs(strideOf(operands[1], innermost)?.low ?? 2) <= 1);
+  return isAlongRows ? suitsRowKernel({ rows: task.node.size, width }) : width <= MAX_SECOND_COLUMN_LENGTH;
 }
 
 /** Whether `load` wants just the value that the kernel has at hand when it computes `task`. */
@@ -173,6 +188,8 @@ class Grouper {
     const inner = task.loads.filter(({ source }) => this.#writers.get(source as Node) === group);
     if (!inner.every((load) => group.members.has(load.source as Node) && isAligned(load, task, space)))
       return undefined;
+    const isSecondPass = inner.length > 0 && task.reductions.length > 0 && group.reductionLength > 0;
+    if (isSecondPass && group.width === 1 && !suitsSecondPass(task)) return undefined;
     const buffers = new Set([
       ...group.reads,
       ...sourcesOf(task).filter((source) => !group.members.has(source)),

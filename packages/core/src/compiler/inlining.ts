@@ -1,5 +1,13 @@
 // Fusion, part one: a node is inlined into its readers unless that would repeat real work.
-import { type Expression, type Load, type Node, pointCount, postOrder } from "../ir/index.ts";
+import {
+  type Backend,
+  type Expression,
+  type Formula,
+  type Load,
+  type Node,
+  pointCount,
+  postOrder,
+} from "../ir/index.ts";
 import { expressionsOf, piecesOf, reachableFrom, sourceOf } from "./graph.ts";
 
 /** Bounds the size of a kernel, and with it compile time and the depth of recursion. In operations. */
@@ -28,10 +36,15 @@ interface Facts {
   /** It only moves elements, or makes a constant. */
   readonly isView: boolean;
   readonly hasContraction: boolean;
+  readonly hasCall: boolean;
   /** Its cost together with all that it reads, if none of that is memory; otherwise infinite. */
   readonly costFromNothing: number;
   /** How many times its elements would be computed if it were inlined. */
   visits: number;
+  /** Whether a reduction or loop would then compute it. */
+  isReadInLoop: boolean;
+  /** Whether a reader wants only a part of it. */
+  isSliced: boolean;
 }
 
 function factsOf(node: Node, loads: readonly Load[], known: ReadonlyMap<Node, Facts>): Facts {
@@ -44,7 +57,9 @@ function factsOf(node: Node, loads: readonly Load[], known: ReadonlyMap<Node, Fa
   const hasContraction = expressions.some((expression) => expression.kind === "reduce" && expression.isContraction);
   const upstream = loads.reduce((sum, load) => sum + (known.get(sourceOf(load)) as Facts).costFromNothing, 0);
   const costFromNothing = isMap ? cost + upstream : Number.POSITIVE_INFINITY;
-  return { loads, cost, isMap, isView, hasContraction, costFromNothing, visits: 0 };
+  const hasCall = expressions.some(({ kind }) => kind === "call");
+  const demand = { visits: 0, isReadInLoop: false, isSliced: false };
+  return { loads, cost, isMap, isView, hasContraction, hasCall, costFromNothing, ...demand };
 }
 
 /** How many times `load` is evaluated for each element of `node`. */
@@ -63,12 +78,22 @@ function repeatsOf(node: Node, load: Load, { hasContraction }: Facts): number {
   return repeats;
 }
 
-function isWorthInlining(node: Node, { isMap, isView, visits, cost, loads, costFromNothing }: Facts): boolean {
+function isWorthInlining(node: Node, facts: Facts): boolean {
+  const { isMap, isView, visits, cost, loads, costFromNothing } = facts;
   if (!isMap || isView) return isView;
   if (visits <= node.size) return true;
   if (visits === Number.POSITIVE_INFINITY) return false;
-  if (costFromNothing <= CHEAP_UNIFORM_COST || (node.size === 1 && cost <= CHEAP_UNIFORM_COST)) return true;
-  return cost <= CHEAP_COST && loads.length === 1 && visits >= 4 * node.size;
+  if (costFromNothing <= CHEAP_UNIFORM_COST) return true;
+  if (node.size === 1) return cost <= CHEAP_UNIFORM_COST && !facts.hasCall;
+  // Inside a window or a sum, even a cheap map is better off as its producer's epilogue.
+  return cost <= CHEAP_COST && loads.length === 1 && visits >= 4 * node.size && !facts.isReadInLoop;
+}
+
+/** A matrix-vector product that is read in slices, as a recurrent cell's gates are, can be computed by its readers. */
+function isSlicedProduct(node: Node, { hasContraction, loads, visits, isSliced, isReadInLoop }: Facts): boolean {
+  const { coordinates } = node.primitive as Formula;
+  const isByVector = () => loads.some(({ free }) => !free.some((variable) => coordinates.includes(variable)));
+  return hasContraction && isSliced && !isReadInLoop && visits <= node.size && isByVector();
 }
 
 export interface Inlining {
@@ -78,21 +103,30 @@ export interface Inlining {
   readonly inlined: ReadonlySet<Node>;
 }
 
-export function chooseInlining(roots: ReadonlySet<Node>, maxBuffers: number): Inlining {
+export function chooseInlining(roots: ReadonlySet<Node>, { maxKernelBuffers, readSync }: Backend): Inlining {
   const facts = new Map<Node, Facts>();
   for (const [node, loads] of reachableFrom([...roots])) facts.set(node, factsOf(node, loads, facts));
   const nodes = [...facts.keys()];
   const pieces = new Set<Node>(nodes.flatMap(piecesOf).map(({ formula }) => formula));
   const inlined = new Set<Node>();
+  // On a device that is waited for, a dispatch costs more than the matrix-vector schedule gains.
+  const savesDispatches = readSync === undefined;
   for (const node of nodes.toReversed()) {
     const own = facts.get(node) as Facts;
     const isComputed = roots.has(node) || pieces.has(node);
-    if (!pieces.has(node) && (isComputed ? own.isView : isWorthInlining(node, own))) inlined.add(node);
-    const evaluations = inlined.has(node) ? own.visits + (isComputed ? node.size : 0) : node.size;
-    for (const load of own.loads)
-      (facts.get(sourceOf(load)) as Facts).visits += evaluations * repeatsOf(node, load, own);
+    const isWorthIt = isWorthInlining(node, own) || (savesDispatches && isSlicedProduct(node, own));
+    if (!pieces.has(node) && (isComputed ? own.isView : isWorthIt)) inlined.add(node);
+    const isInlined = inlined.has(node);
+    const evaluations = isInlined ? own.visits + (isComputed ? node.size : 0) : node.size;
+    for (const load of own.loads) {
+      const source = facts.get(sourceOf(load)) as Facts;
+      const repeats = repeatsOf(node, load, own);
+      source.visits += evaluations * repeats;
+      source.isReadInLoop ||= repeats > 1 || (isInlined && own.isReadInLoop);
+      source.isSliced ||= node.size < sourceOf(load).size || (isInlined && own.isSliced);
+    }
   }
-  enforceLimits(facts, inlined, maxBuffers - 1);
+  enforceLimits(facts, inlined, maxKernelBuffers - 1);
   return { nodes, inlined };
 }
 

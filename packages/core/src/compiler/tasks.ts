@@ -11,7 +11,9 @@ import {
   postOrder,
   type Reduce,
   type Rewriter,
+  reduction,
   rewriter,
+  type Source,
   select,
   TRUE,
   unflatten,
@@ -64,6 +66,10 @@ class Expander {
   within(variables: readonly Expression[], values: readonly Expression[], guard: Expression): Rewriter {
     return rewriter((expression, rewrite) => {
       if (expression.kind === "axis") return values[variables.indexOf(expression)];
+      if (expression.kind === "reduce" && variables.length > 0) {
+        // An inlined product is no longer the whole of its kernel.
+        return reduction(expression.reducer, expression.axes, rewrite(expression.operands[0]));
+      }
       if (expression.kind !== "load") return undefined;
       const [ownGuard, ...coordinates] = expression.operands.map(rewrite);
       return this.#read(expression.source as Node, coordinates, guard, ownGuard);
@@ -118,5 +124,16 @@ export function tasksOf({ nodes, inlined }: Inlining, roots: ReadonlySet<Node>):
       for (const { source } of task.loads) needed.add(source as Node);
     }
   }
-  return tasks.reverse();
+  return scalarsFirst(tasks.reverse());
+}
+
+/** Scalars that need only inputs, such as an optimiser's rate, go first, so that their readers can join any kernel. */
+function scalarsFirst(tasks: readonly Task[]): Task[] {
+  const early = new Set<Source>();
+  for (const { node, target, loads } of tasks) {
+    const isReady = ({ source }: Load) => early.has(source) || (source as Node).primitive.kind === "input";
+    if (node.size === 1 && node === target && node.primitive.kind === "formula" && loads.every(isReady))
+      early.add(node);
+  }
+  return [...tasks.filter(({ node }) => early.has(node)), ...tasks.filter(({ node }) => !early.has(node))];
 }

@@ -108,8 +108,8 @@ export class LazyTensor {
   /** The same tensor, computed only once: for a value that is compared with a selection from itself. */
   stored(): LazyTensor {
     const parts = this.parts.map((part) => {
-      const { kind } = part.primitive;
-      if (kind !== "formula" && kind !== "reshape") return part;
+      const source = part.primitive.kind === "reshape" ? part.primitive.source : part;
+      if (source.primitive.kind !== "formula") return part;
       return new Node(part.dtype, part.shape, { ...copyOf(part).primitive, isStored: true });
     });
     return new LazyTensor(this.dtype, parts);

@@ -127,7 +127,11 @@ export function valuesOf({ value }: Tensor): KnownValues[number] {
   if (!isAvailable(value)) return undefined;
   // Keeping the host copy makes the next call with this input cheap.
   value.host ??= value.readSync();
-  return { values: Array.from(decodeNumbers({ dtype: value.dtype, data: value.host })), data: value.host };
+  const numbers = decodeNumbers({ dtype: value.dtype, data: value.host });
+  // Several times quicker than `Array.from`, which goes through an iterator.
+  const values = new Array<number>(numbers.length);
+  for (let position = 0; position < numbers.length; position++) values[position] = numbers[position];
+  return { values, data: value.host };
 }
 
 function retryLater(

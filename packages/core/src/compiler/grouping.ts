@@ -163,6 +163,9 @@ class Grouper {
       const siblings = (this.#users.get(shared) ?? []).slice(-SIBLING_CANDIDATES);
       candidates.push(...siblings.filter((sibling) => sibling.order > latest && isSibling(sibling, task)));
     }
+    const previous = this.groups.at(-1);
+    // Scalars that follow each other share a dispatch, even with no input in common.
+    if (task.node.size === 1 && previous?.rows === 1 && previous.order > latest) candidates.push(previous);
     let group: Group | undefined;
     let space: Space | undefined;
     for (const candidate of isFormula(task) && !isContraction(task) ? candidates : []) {

@@ -82,9 +82,9 @@ function isWorthInlining(node: Node, facts: Facts): boolean {
   const { isMap, isView, visits, cost, loads, costFromNothing } = facts;
   if (!isMap || isView) return isView;
   if (visits <= node.size) return true;
-  if (visits === Number.POSITIVE_INFINITY) return false;
+  if (visits === Number.POSITIVE_INFINITY || facts.hasCall) return false;
   if (costFromNothing <= CHEAP_UNIFORM_COST) return true;
-  if (node.size === 1) return cost <= CHEAP_UNIFORM_COST && !facts.hasCall;
+  if (node.size === 1) return cost <= CHEAP_UNIFORM_COST;
   // Inside a window or a sum, even a cheap map is better off as its producer's epilogue.
   return cost <= CHEAP_COST && loads.length === 1 && visits >= 4 * node.size && !facts.isReadInLoop;
 }

@@ -53,6 +53,9 @@ importers:
       rolldown-plugin-dts:
         specifier: 0.23.2
         version: 0.23.2(rolldown@1.6.0)(typescript@6.0.3)
+      snappyjs:
+        specifier: ^0.7.0
+        version: 0.7.0
       tsx:
         specifier: ^4.23.18
         version: 4.23.18
@@ -881,6 +884,9 @@ packages:
   siginfo@2.0.0:
     resolution: {integrity: sha512-ybx0WO1/8bSBLEWXZvEd7gMW3Sn3JFlW3TvX1nREbDLRNQNaeNN8WK0meBwPdAaOI7TtRRRJn/Es1zhrrCHu7g==}
 
+  snappyjs@0.7.0:
+    resolution: {integrity: sha512-u5iEEXkMe2EInQio6Wv9LWHOQYRDbD2O9hzS27GpT/lwfIQhTCnHCTqedqHIHe9ZcvQo+9au6vngQayipz1NYw==}
+
   source-map-js@1.3.0:
     resolution: {integrity: sha512-pdUVfIWcK0kCgK831ibqkZDcL7I9zljjOu0TQFnA+fiQ6y1CYqYB7RkTOHHO45FGMg5P/Mvk/+4ToQ7gAYAL5Q==}
     engines: {node: '>=6.0.0'}
@@ -1623,6 +1629,8 @@ snapshots:
   seedrandom@3.0.5: {}
 
   siginfo@2.0.0: {}
+
+  snappyjs@0.7.0: {}
 
   source-map-js@1.3.0: {}
 

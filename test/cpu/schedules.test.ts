@@ -1,4 +1,4 @@
-import type { Backend } from "@eagerflow/core/ir";
+import { type Backend, reduction, Scalar } from "@eagerflow/core/ir";
 import { beforeAll, test } from "vitest";
 import {
   convolution,
@@ -54,9 +54,15 @@ sweep("sums of everything", [...around(32_768), 300_007], (length) => reduceAxes
 sweep("sums over several axes", [[1], [0, 2], [0, 1], [1, 2]], (places) => reduceAxes([70, 61, 50], places));
 sweep("wide reductions", ["int64", "float64"] as const, (dtype) => reduceAxes([5, 301], [1], "min", dtype));
 
-const costly: Parameters<typeof rows>[2] = (x) => x.mul(4).div(2).div(2).abs();
+const costly = (x: Scalar) => x.mul(4).div(2).div(2).abs();
 sweep("rows", [...upTo(9), ...around(16, 2048)], (width) => rows(37, width));
 sweep("rows that keep a value", [2, 5, ...around(16, 2048)], (width) => rows(37, width, costly));
+sweep("rows whose kept value ignores one of their axes", [5, 2000], (width) => (sketch) => {
+  const rowAxes = sketch.axes(3, width);
+  const value = costly(sketch.read(rowAxes.slice(1), [width]));
+  const total = new Scalar(reduction("sum", rowAxes, value.expression));
+  return { kind: "map", axes: [], rowAxes, stores: [sketch.write(value.add(total), rowAxes, [3, width])] };
+});
 sweep("a few long rows", [1, 2, 33], (height) => rows(height, 140_001, costly));
 
 for (const layout of ["nn", "nt", "tn", "tt"]) {

@@ -61,8 +61,8 @@ function schedulePass(plan: Plan, axes: readonly Axis[], rowAxes: readonly Axis[
     plan.addPass(axes, cycles, (printer, units, reserve) =>
       forPositions(printer, axes, units, () => {
         const block = blocking(2 * LANES);
-        const writes = keepSharedValues(printer, rowAxes, given, reserve, (write) =>
-          printRow(printer, rowAxes, rewriteAll([write], block)),
+        const writes = keepSharedValues(printer, rowAxes, given, reserve, (own, write) =>
+          printRow(printer, own, rewriteAll([write], block)),
         );
         printRow(printer, rowAxes, rewriteAll(writes, block));
       }),

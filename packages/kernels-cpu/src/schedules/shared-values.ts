@@ -34,14 +34,16 @@ export function keepSharedValues(
   rowAxes: readonly Axis[],
   writes: readonly Write[],
   reserve: Reserve,
-  fill: (write: Write) => void,
+  fill: (axes: readonly Axis[], write: Write) => void,
 ): Write[] {
   const kept = new Map<Expression, Expression>();
   const withKept = () => rewriter((expression) => kept.get(expression));
   for (const value of sharedValuesOf(rowAxes, writes)) {
-    const buffer = reserve(value.type, countOf(rowAxes));
-    const index = plus(positionOf(rowAxes), printer.pin());
-    fill({ buffer, index, value: withKept()(value) });
+    const axes = rowAxes.filter((along) => value.free.includes(along));
+    if (value.free.some((name) => !axes.includes(name as Axis) && !printer.binderOf(name))) continue;
+    const buffer = reserve(value.type, countOf(axes));
+    const index = plus(positionOf(axes), printer.pin());
+    fill(axes, { buffer, index, value: withKept()(value) });
     kept.set(value, element(buffer, index));
   }
   return rewriteAll(writes, withKept());

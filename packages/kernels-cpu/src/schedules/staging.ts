@@ -7,14 +7,20 @@ import { areSame, reductionsOf } from "../analysis/reductions.ts";
 import { estimate, extentsOf, positionOf } from "../analysis/sizes.ts";
 import type { Write } from "../wasm/access.ts";
 import { rewriteAll } from "../wasm/loops.ts";
+import { scheduleColumns } from "./columns.ts";
 import { element, type Plan, rootsOf } from "./plan.ts";
 import { Split } from "./reshaping.ts";
 
 /** The elements in a block: 64 kB of floats, which is about two microseconds of work. */
 const BLOCK_ELEMENTS = 1 << 14;
 
-/** The rows that a column reduction walks side by side. The prefetcher follows about this many streams. */
-const BLOCK_ROWS = 32;
+/** A block of a column reduction has at least this many rows. A tall matrix has more, to leave few partial results. */
+const MIN_BLOCK_ROWS = 32;
+const MAX_BLOCK_ROWS = 256;
+const BLOCKS = 8;
+
+/** From this width on, a column reduction keeps its totals in memory. */
+const WIDE_ROW = 256;
 
 const FEW_RESULTS = 32;
 const MAX_PARTIAL_RESULTS = 1 << 23;
@@ -22,15 +28,18 @@ const MAX_PARTIAL_RESULTS = 1 << 23;
 /** Adds the passes of a map. `isBlock` says that its reductions are blocks already. */
 type ScheduleMap = (axes: readonly Axis[], writes: readonly Write[], isBlock: boolean) => void;
 
-/** How many points of `reduce` a block should have. */
-function blockPointsFor(reduce: Reduce, outer: readonly Axis[]): number {
+/** How many points of `reduce` a block should have, and whether they are the rows of a wide matrix. */
+function blockFor(reduce: Reduce, outer: readonly Axis[]): { points: number; isWide: boolean } {
   const results = estimate(outer);
   const along = chooseLaneAxis([reduce], outer.slice(-1));
   const repeats = repeatsOf(reduce);
   const isStreamed = loadsOf([reduce]).some(({ free }) => repeats.every((other) => free.includes(other)));
-  if (along === undefined || !isStreamed) return results < FEW_RESULTS ? BLOCK_ELEMENTS : Infinity;
-  const points = estimate(reduce.axes);
-  return Math.max(BLOCK_ROWS, BLOCK_ELEMENTS / estimate([along]), (results * points) / MAX_PARTIAL_RESULTS);
+  if (along === undefined || !isStreamed)
+    return { points: results < FEW_RESULTS ? BLOCK_ELEMENTS : Infinity, isWide: false };
+  const [height, width] = [reduce.axes, [along]].map(estimate);
+  const rows = Math.min(Math.max(MIN_BLOCK_ROWS, height / BLOCKS), MAX_BLOCK_ROWS);
+  const points = Math.max(rows, BLOCK_ELEMENTS / width, (results * height) / MAX_PARTIAL_RESULTS);
+  return { points, isWide: width >= WIDE_ROW };
 }
 
 /** Stages the first reduction that deserves it, with its siblings. Gives the writes that are left, if there was one. */
@@ -43,10 +52,11 @@ export function stageReduction(
   const isClosed = ({ free }: Reduce) => free.every((name) => name.kind === "axis" && axes.includes(name));
   const closed = reductionsOf(rootsOf(writes)).filter(isClosed);
   for (const first of closed) {
-    if (estimate(first.axes) < 2 * BLOCK_ROWS) continue;
+    if (estimate(first.axes) < 2 * MIN_BLOCK_ROWS) continue;
     const outer = axes.filter((along) => first.free.includes(along));
     const [outermost, ...others] = first.axes;
-    const size = Math.ceil(blockPointsFor(first, outer) / estimate(others));
+    const { points, isWide } = blockFor(first, outer);
+    const size = Math.ceil(points / estimate(others));
     if (estimate([outermost]) < 2 * size) continue;
     const split = new Split(outermost, size);
     const isSibling = (other: Reduce) =>
@@ -64,7 +74,8 @@ export function stageReduction(
     const totals = partials.map(({ buffer, index }, position) =>
       temporary(outer, reduction(siblings[position].reducer, [split.blocks], element(buffer, index))),
     );
-    scheduleMap(blockAxes, partials, size > 1);
+    if (isWide && size > 1) scheduleColumns(plan, blockAxes, partials);
+    else scheduleMap(blockAxes, partials, size > 1);
     scheduleMap(outer, totals, false);
     return rewriteAll(
       writes,

@@ -146,9 +146,7 @@ export function forVectors(
   unroll: number,
   body: (step: VectorStep) => void,
 ): void {
-  const counter = counterFrom(printer, start);
-  const printStep = (vectors: number, isPartial: boolean) => {
-    const first = printer.bind(axis(along.extent), [counter]);
+  const printStep = (first: Expression, vectors: number, isPartial: boolean) => {
     const lane = axis(LANES);
     const remaining = isPartial ? minus(end, first) : undefined;
     const lanes = { axis: lane, remaining, mask: remaining ? operation("less", [lane, remaining]) : TRUE };
@@ -161,10 +159,17 @@ export function forVectors(
   };
   const width = unroll * LANES;
   const { high: longest, low: shortest } = minus(end, start);
+  const isPartial = factor % LANES !== 0;
+  if (shortest === longest && (longest <= LANES || longest === width)) {
+    printer.emit(printer.nest(() => printStep(start, Math.ceil(longest / LANES), longest < LANES)));
+    return;
+  }
+  const counter = counterFrom(printer, start);
+  const position = () => printer.bind(axis(along.extent), [counter]);
   const isUnrolled = unroll > 1 && longest >= width;
-  if (isUnrolled) repeat(printer, counter, end, width, width, () => printStep(unroll, false));
+  if (isUnrolled) repeat(printer, counter, end, width, width, () => printStep(position(), unroll, false));
   if (isUnrolled && (shortest === longest ? longest : factor) % width === 0) return;
-  repeat(printer, counter, end, LANES, 1, () => printStep(1, factor % LANES !== 0));
+  repeat(printer, counter, end, LANES, 1, () => printStep(position(), 1, isPartial));
 }
 
 export function rewriteAll(writes: readonly Write[], rewrite: Rewriter): Write[] {

@@ -1,0 +1,44 @@
+// Reductions down the columns of a wide matrix. Totals in registers would walk it in narrow strips, which the
+// prefetcher cannot follow. These totals stay in the cache instead, and the matrix is read a few whole rows at a time.
+import { type Axis, identityOf, type Reduce, substitution } from "@eagerflow/core/ir";
+import { cyclesOf } from "../analysis/cost.ts";
+import { unrollFor } from "../analysis/lanes.ts";
+import { minus, plus, rest } from "../analysis/sizes.ts";
+import type { Write } from "../wasm/access.ts";
+import { combine } from "../wasm/folds.ts";
+import { forAxes, forSpan, spanOf, storeVectors } from "../wasm/loops.ts";
+import { element, type Plan, rootsOf } from "./plan.ts";
+import { Lines } from "./points.ts";
+
+/** Streams read side by side. A 64 MB matrix-vector product took 3.1 ms with 1, 2.7 with 4, and 2.2 with 8 to 16. */
+const ROWS_AT_ONCE = 8;
+
+/** Each of `writes` stores a reduction over the same axes to a temporary. The last of `axes` runs along the rows. */
+export function scheduleColumns(plan: Plan, axes: readonly Axis[], writes: readonly Write[]): void {
+  const along = axes[axes.length - 1];
+  const reductions = writes.map(({ value }) => value as Reduce);
+  const [down] = reductions[0].axes.slice(-1);
+  const lines = new Lines(axes, along);
+  plan.addPass(lines.units, cyclesOf(rootsOf(writes)), (printer, units) =>
+    lines.forEach(printer, units, (line) => {
+      const store = (some: readonly Write[]) =>
+        storeVectors(printer, along, line, unrollFor(rootsOf(some), along), some);
+      const addRows = (count: number) => {
+        const rows = Array.from({ length: count }, (_, row) => substitution([down], [plus(down, row)]));
+        const updates = writes.map(({ buffer, index }, at) => {
+          const { reducer, operands } = reductions[at];
+          const old = element(buffer, plus(index, printer.pin()));
+          return { buffer, index, value: rows.reduce((total, row) => combine(reducer, total, row(operands[0])), old) };
+        });
+        store(updates);
+      };
+      store(writes.map((write, at) => ({ ...write, value: identityOf(reductions[at].reducer, write.value.type) })));
+      const { extent } = down;
+      const whole = minus(extent, rest(extent, ROWS_AT_ONCE));
+      forAxes(printer, reductions[0].axes.slice(0, -1), () => {
+        forSpan(printer, down, spanOf(whole), () => addRows(ROWS_AT_ONCE), ROWS_AT_ONCE);
+        if (whole !== extent) forSpan(printer, down, { start: whole, end: extent }, () => addRows(1));
+      });
+    }),
+  );
+}

@@ -1,15 +1,18 @@
 // `npm start`: builds the library, and runs the digits example on it.
 import { spawnSync } from "node:child_process";
 import process from "node:process";
-import { selectAdapter } from "./hosts/adapter.ts";
+import { offersAdapter, selectAdapter } from "./hosts/adapter.ts";
 import { ensureChromium } from "./hosts/install-chromium.ts";
 import { buildLibrary } from "./library.ts";
 
 const args = process.argv.slice(2);
-if (/--device[ =]gpu\b/i.test(args.join(" ")) && !selectAdapter()) {
+const device = /--device[ =](\w+)/.exec(args.join(" "))?.[1].toUpperCase();
+if (device === "GPU" && !selectAdapter()) {
   ensureChromium();
   selectAdapter();
 }
+// `init` would choose the CPU too, but only after Dawn had printed a warning for each driver that it rejects.
+if (device === undefined && !offersAdapter()) args.unshift("--device", "CPU");
 await buildLibrary();
 
 const env = { ...process.env, TSX_TSCONFIG_PATH: "examples/tsconfig.json" };

@@ -35,6 +35,8 @@ function readOptions(): Options {
 
 /** Runs `main` with the command line's options. Bad input or a missing device ends in one line, not a stack trace. */
 export async function runCommand(main: (options: Options) => Promise<void>): Promise<void> {
+  // The reader has gone, as in `npm start | head`.
+  process.stdout.on("error", () => process.exit(1));
   try {
     const options = readOptions();
     if (options.help) console.log(USAGE);

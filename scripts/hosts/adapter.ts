@@ -1,6 +1,7 @@
 // Finds a WebGPU adapter for Node and its child processes, falling back on Chromium's SwiftShader.
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { findChromium, root } from "./programs.ts";
@@ -14,7 +15,7 @@ const PROBE = `
 `;
 
 /** Asks in a process of its own, because Dawn prints a warning for each driver that it rejects. */
-function offersAdapter(settings: Record<string, string>): boolean {
+export function offersAdapter(settings: Record<string, string> = {}): boolean {
   const options = { cwd: root, env: { ...process.env, ...settings }, stdio: "ignore", timeout: 60_000 } as const;
   return spawnSync(process.execPath, ["--input-type=module", "--eval", PROBE], options).status === 0;
 }
@@ -27,7 +28,9 @@ function findSwiftShader(): string | undefined {
 
 /** Whether Dawn has an adapter, after pointing this process's environment at SwiftShader if it has no other. */
 export function selectAdapter(): boolean {
-  if (offersAdapter({})) return true;
+  // Mesa's loader prints an error without this, though it needs no display here.
+  process.env.XDG_RUNTIME_DIR ??= tmpdir();
+  if (offersAdapter()) return true;
   const driver = findSwiftShader();
   // A driver that the user named is never replaced: the results would be credited to the wrong one.
   if (process.env.VK_ICD_FILENAMES || !driver || !offersAdapter({ VK_ICD_FILENAMES: driver })) return false;

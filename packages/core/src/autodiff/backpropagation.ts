@@ -1,4 +1,4 @@
-import { add, zerosShapedLike } from "../ops/emit.ts";
+import { accumulate, zerosShapedLike } from "../ops/emit.ts";
 import { Owner, scoped, type Tensor } from "../runtime/index.ts";
 import { DTYPES, type DType, isOpaque } from "../tensor/index.ts";
 import { checkLike, type TapeEntry } from "./entries.ts";
@@ -7,6 +7,11 @@ import { checkLike, type TapeEntry } from "./entries.ts";
 export function isDifferentiable(dtype: DType): boolean {
   const { kind } = DTYPES[dtype];
   return kind === "float" || kind === "complex" || isOpaque(dtype);
+}
+
+/** Zeros; or for a resource, which has none, itself as a marker. */
+function absentGradient(output: Tensor): Tensor {
+  return output.dtype === "resource" ? output : zerosShapedLike(output);
 }
 
 /** The ids of `sources` and of everything computed from them. */
@@ -32,29 +37,29 @@ export function backpropagate(
   const wanted = downstreamOf(entries, sources);
   const results = new Set(sources);
   const gradients = new Map<number, Tensor>();
-  const accumulate = (id: number, gradient: Tensor) => {
+  const contribute = (id: number, gradient: Tensor) => {
     const earlier = gradients.get(id);
-    gradients.set(id, (earlier === undefined ? gradient : add(earlier, gradient)).share(Owner.internal));
+    gradients.set(id, (earlier === undefined ? gradient : accumulate(earlier, gradient)).share(Owner.internal));
     earlier?.dispose();
   };
   const step = (entry: TapeEntry) => {
     const isConnected = entry.outputs.map(({ id }) => gradients.has(id));
     const isWanted = entry.inputs.map(({ id }) => wanted.has(id));
     if (!isConnected.includes(true) || !isWanted.includes(true)) return;
-    const upstream = entry.outputs.map((output) => gradients.get(output.id) ?? zerosShapedLike(output));
+    const upstream = entry.outputs.map((output) => gradients.get(output.id) ?? absentGradient(output));
     const downstream = entry.backward(upstream, isConnected, isWanted);
     for (let position = 0; position < downstream.length; position++) {
       const gradient = downstream[position];
-      if (!gradient || !isWanted[position]) continue;
+      if (!gradient || gradient.dtype === "resource" || !isWanted[position]) continue;
       const input = entry.inputs[position];
       const isSuspect = gradient.type !== input.type && input.dtype !== "resource";
       if (isSuspect) checkLike(gradient, input, `The gradient of ${entry.name} for input ${position}`);
-      accumulate(input.id, gradient);
+      contribute(input.id, gradient);
     }
   };
   try {
     scoped(() => {
-      for (const [id, gradient] of seeds) if (wanted.has(id)) accumulate(id, gradient);
+      for (const [id, gradient] of seeds) if (wanted.has(id)) contribute(id, gradient);
     });
     for (let position = entries.length - 1; position >= 0; position--) {
       const entry = entries[position];

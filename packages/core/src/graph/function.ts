@@ -1,6 +1,7 @@
 import { currentContext, type Tensor } from "../runtime/index.ts";
 import { type FunctionReference, hasOp } from "../table/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
+import { guardingEffects } from "./effects.ts";
 import { type Graph, type GraphNode, type Output, prune } from "./graph.ts";
 import { Schedule } from "./schedule.ts";
 
@@ -73,7 +74,8 @@ export class GraphFunction implements FunctionParts {
       this.checkOps();
       this.#schedule = new Schedule(this.nodes, this.inputs, this.outputs);
     }
-    return this.#schedule.run(inputs);
+    const schedule = this.#schedule;
+    return guardingEffects(() => schedule.run(inputs));
   }
 }
 

@@ -18,6 +18,8 @@ type Values = readonly number[] | undefined;
 
 const orNaN = (size: number) => (size === UNKNOWN ? Number.NaN : size);
 
+const orUnknown = (size: number) => (size >= 0 ? size : UNKNOWN);
+
 function valuesOrUnknown({ partialValues, type }: Output): Values {
   const isSmall = type.size !== UNKNOWN && type.size <= SMALL_INTEGER_SIZE && (type.shape?.length ?? 2) <= 1;
   return partialValues ?? (isSmall ? new Array<number>(type.size).fill(Number.NaN) : undefined);
@@ -87,6 +89,24 @@ function unknownContents({ prototype: { attrs } }: GraphNode): TensorType {
   return tensorType((attrs.dtype ?? attrs.T) as DType, null);
 }
 
+/** Carries the type of a list's elements, which its `element_shape` inputs may spell out in part. */
+function inferList({ op, inputs, outputs, definition, prototype: { attrs } }: GraphNode): void {
+  const given = inputs[definition.inputs.findIndex(({ name }) => name === "element_shape")];
+  const stated = given?.type.shape?.length === 1 ? valuesOrUnknown(given) : undefined;
+  const held = definition.inputs[0].dtype === "variant" ? inputs[0].contents : undefined;
+  const dtype = (attrs.element_dtype as DType | undefined) ?? held?.dtype;
+  if (dtype === undefined) return;
+  const shape = mergeShapes(
+    held?.shape ?? null,
+    stated?.map(orUnknown) ?? null,
+    "the list's elements and element_shape",
+  );
+  if (definition.outputs[0].dtype === "variant") outputs[0].contents = tensorType(dtype, shape);
+  const read = outputs[outputs.length - 1];
+  if (/GetItem|PopBack/.test(op)) read.type = tensorType(dtype, shape);
+  if (/Stack|Gather/.test(op)) read.type = tensorType(dtype, shape && [read.type.shape?.[0] ?? UNKNOWN, ...shape]);
+}
+
 /** Sets what is known of the outputs of `node` from what is known of its inputs. Throws if the op refuses them. */
 export function inferShapes(node: GraphNode): void {
   const { prototype, inputs, op } = node;
@@ -106,13 +126,15 @@ export function inferShapes(node: GraphNode): void {
   };
   const spelled = inputs[SHAPE_INPUTS[op]]?.partialValues;
   if (spelled !== undefined && spelled.length === output.type.shape?.length) {
-    refine(spelled.map((size) => (size >= 0 ? size : UNKNOWN)));
+    refine(spelled.map(orUnknown));
   }
   if (op === "ReadVariableOp") refine(inputs[0].contents?.shape ?? null);
   if (op === "VarHandleOp")
     output.contents = tensorType(prototype.attrs.dtype as DType, prototype.attrs.shape as PartialShape);
-  for (const each of entry.isAlias ? node.outputs : [])
+  // A list keeps its type of elements, and a resource its variable, all through a loop.
+  for (const each of entry.isAlias || entry.invariants ? node.outputs : [])
     if (isOpaque(each.dtype)) each.contents = inputs[each.index].contents;
+  if (op.includes("TensorList")) inferList(node);
 
   const { dtype, shape, size } = output.type;
   if (!INDEX_TYPES.includes(dtype) || (shape?.length ?? 2) > 1 || size > SMALL_INTEGER_SIZE) return;

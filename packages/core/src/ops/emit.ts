@@ -61,7 +61,13 @@ export function allAxesOf(x: Tensor): Tensor {
 
 /** Zeros with the shape and dtype of `x`. */
 export function zerosShapedLike(x: Tensor): Tensor {
+  if (x.dtype === "variant") return zerosLike(x);
   return invoke("Fill", { dims: shapeOf(x), value: tensor(x.dtype === "string" ? "" : 0, [], x.dtype) });
+}
+
+/** The sum of two gradients, which may be lists. */
+export function accumulate(x: Tensor, y: Tensor): Tensor {
+  return x.dtype === "variant" ? invoke("AddN", { inputs: [x, y] }) : add(x, y);
 }
 
 export function reshapeLike(x: Tensor, model: Tensor): Tensor {

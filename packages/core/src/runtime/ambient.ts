@@ -33,6 +33,8 @@ export interface Ambient {
   tracer: Tracer | undefined;
   /** For each resource that a suspended op has yet to finish with, when it will have. */
   claims: Map<Resource, Promise<void>>;
+  /** Inside a function call: takes a tensor that fails if an op with no outputs to fail turns out to have. */
+  onEffect: ((token: Tensor) => void) | undefined;
 }
 
 export const NO_RECORDERS: readonly Recorder[] = [];
@@ -44,6 +46,7 @@ export const ambient = {
   scope: undefined,
   tracer: undefined,
   claims: new Map(),
+  onEffect: undefined,
 } as unknown as Ambient;
 
 export function currentContext(): Context {

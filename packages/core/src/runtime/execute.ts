@@ -11,7 +11,7 @@ import { Owner, SHAPE_ONLY, Tensor } from "./tensor.ts";
 import { tensorType } from "./tensor-type.ts";
 import type { Value } from "./value.ts";
 import { VariableState } from "./variable-state.ts";
-import { blame, isClaimed, pendingOutputs, poisoned, runSteps, type Steps, suspend } from "./waiting.ts";
+import { blame, isClaimed, pendingOutputs, poisoned, reportWork, runSteps, type Steps, suspend } from "./waiting.ts";
 
 export const NO_ATTRS: Attrs = {};
 const NO_VALUES: KnownValues = [];
@@ -55,8 +55,21 @@ function launch(prototype: Prototype, inputs: readonly Tensor[], run: typeof dis
   }
   const outputs =
     tracer === undefined ? run(prototype, inputs) : (tracer.trace(prototype, inputs) ?? fold(prototype, inputs));
+  if (definition.entry.steps !== undefined) tieUpSteps(prototype, inputs, outputs);
   for (const recorder of recorders) recorder.onOp(definition, attrs, inputs, outputs);
   return outputs;
+}
+
+/** A loop or a branch may fail although nothing reads its outputs, and need not be waited for by those it passes on. */
+function tieUpSteps({ definition: { entry }, attrs }: Prototype, inputs: readonly Tensor[], outputs: Tensor[]): void {
+  const value = outputs[0]?.value;
+  if (entry.isStateful && value?.arrival !== undefined && ambient.onEffect !== undefined)
+    reportWork(value.arrival.then(() => value.error && Promise.reject(value.error)));
+  for (const [position, isInvariant] of entry.invariants?.(attrs).entries() ?? []) {
+    if (!isInvariant) continue;
+    outputs[position].dispose();
+    outputs[position] = inputs[position].share();
+  }
 }
 
 /** Runs an op that the tracer has left to be a constant. */
@@ -108,6 +121,7 @@ function dispatchIndirectly(prototype: Prototype, inputs: readonly Tensor[]): Te
     const operands = inputs.map((input) => (isResource(input) ? currentValue(input, prototype) : input));
     const results = dispatch(prototype, operands);
     if (entry.updates === undefined) return results;
+    if (entry.check !== undefined && results[0].value.faults !== undefined) ambient.onEffect?.(results[0]);
     for (const [number, position] of prototype.updated.entries())
       VariableState.of(inputs[position]).assign(results[number]);
     return [];
@@ -155,7 +169,8 @@ function dispatch(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
   for (let position = 0; position < inputs.length; position++) {
     const { value, type } = inputs[position];
     if (roles[position] !== "data") mustWait ||= values[position] === undefined;
-    else if (entry.run === undefined && entry.steps === undefined) mustWait ||= isSuspended(value);
+    else if (entry.lower !== undefined || (entry.run ?? entry.steps) === undefined) mustWait ||= isSuspended(value);
+    else if (type.dtype === "variant" && entry.run && !entry.isTransparent) mustWait ||= isSuspended(value);
     else mustWait ||= type.size === UNKNOWN && !entry.isStateful && !entry.acceptsPending;
   }
   if (mustWait) return retryLater(signature, inputs, (position) => roles[position] !== "data");

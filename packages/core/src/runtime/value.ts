@@ -28,6 +28,12 @@ export interface Resource {
   readonly type?: TensorType;
 }
 
+/** What a tensor of dtype `variant` refers to. Gradients need these two operations. */
+export interface Variant extends Resource {
+  zerosLike(): Variant;
+  add(other: Variant): Variant;
+}
+
 /** What `memory()` reports. */
 export const totals = { handles: 0, bytes: 0 };
 

@@ -7,7 +7,7 @@ import { invoke, invokeAll, type Operand } from "./invoke.ts";
 import { scoped } from "./scopes.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import { tensorType } from "./tensor-type.ts";
-import { type Resource, Value } from "./value.ts";
+import { type Resource, Value, type Variant } from "./value.ts";
 import { VariableState } from "./variable-state.ts";
 
 /** A scalar of dtype `resource` or `variant` that refers to `resource`. */
@@ -16,6 +16,14 @@ export function resourceHandle(resource: Resource, owner: Owner = Owner.scope, d
   value.resource = resource;
   value.isPlain = false;
   return new Tensor(tensorType(dtype, []), value, currentDevice(), owner);
+}
+
+export function variantHandle(variant: Variant): Tensor {
+  return resourceHandle(variant, Owner.scope, "variant");
+}
+
+export function variantOf(handle: Tensor): Variant {
+  return handle.value.resource as Variant;
 }
 
 let variableCount = 0;

@@ -4,7 +4,7 @@ import { type DType, StatusError, toStatusError, UNKNOWN } from "../tensor/index
 import { type Ambient, ambient, currentDevice, NO_RECORDERS, withAmbient } from "./ambient.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { CheckFailure } from "./queueing.ts";
-import { actual, isAvailable, makeAvailable } from "./reading.ts";
+import { actual, isAvailable, isSuspended, makeAvailable } from "./reading.ts";
 import type { Signature } from "./signature.ts";
 import { suspendedValues } from "./suspension.ts";
 import { Owner, Tensor } from "./tensor.ts";
@@ -35,15 +35,37 @@ export function poisoned({ name, outputTypes, prototype }: Signature, thrown: un
 
 function ignore(): void {}
 
+/** If `token` fails, so do the outputs of the function call under way; or with none, the next read of a variable. */
+export function reportEffect(token: Tensor): void {
+  if (ambient.onEffect !== undefined) ambient.onEffect(token);
+  else if (!isSuspended(token.value)) stoppedAssignments.addFaults(token.value.faults);
+  else {
+    token.read().catch((error) => {
+      stoppedAssignments.error ??= error;
+    });
+  }
+}
+
+/** If `work` rejects, the outputs of the function call under way fail. */
+export function reportWork(work: Promise<unknown>): void {
+  if (ambient.onEffect === undefined) return;
+  const [type, device] = [tensorType("bool", []), currentDevice()];
+  const done = work.then(() => [new Tensor(type, Value.onHost("bool", 1, new Uint8Array(1)), device, Owner.internal)]);
+  using token = new Tensor(type, suspendedValues(["bool"], done)[0], device, Owner.internal);
+  ambient.onEffect(token);
+}
+
 /** Handles of these types that will forward to `results`. */
 export function pendingOutputs(name: string, types: Signature["outputTypes"], results: Promise<Tensor[]>): Tensor[] {
   const { executor } = ambient.context;
+  const isUnwatched = types.length === 0 && ambient.onEffect === undefined;
   const blamed = results.catch((thrown) => {
     const error = blame(name, thrown);
     if (executor.isAsync) executor.failures.error ??= error;
-    else if (types.length === 0) stoppedAssignments.error ??= error;
+    else if (isUnwatched) stoppedAssignments.error ??= error;
     throw error;
   });
+  if (types.length === 0) reportWork(blamed);
   const dtypes = types.map(({ dtype }) => dtype);
   const values = suspendedValues(dtypes, blamed);
   executor.track(values[0]?.arrival ?? blamed.then(ignore, ignore));
@@ -90,10 +112,12 @@ export function runSteps(
 ): Tensor[] {
   const scope: Tensor[] = [];
   const own: Partial<Ambient> = { context: ambient.context, device: ambient.device, scope, recorders: NO_RECORDERS };
+  let steps: Steps;
   const finish = () => {
+    // Steps that a failure cut short can still clean up.
+    steps?.return([]);
     for (const tensor of scope) tensor.dispose();
   };
-  let steps: Steps;
   let step: ReturnType<Steps["next"]>;
   try {
     steps = withAmbient(own, () => start(inputs.map((input) => input.share())));

@@ -49,6 +49,7 @@ export const attr = {
   bools: declare<readonly boolean[]>("bool", true),
   strings: declare<readonly string[]>("string", true),
   shapes: declare<readonly PartialShape[]>("shape", true),
+  funcs: declare<readonly FunctionReference[]>("func", true),
   types: declare<readonly DType[]>("type", true),
 
   /** One of the `allowed` dtypes, or any. */

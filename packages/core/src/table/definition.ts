@@ -149,6 +149,8 @@ export interface OpEntry<
     inputs: Named<Inputs, Handle, Constant>,
     attrs: AttrValues<Declarations>,
   ): Generator<Handle | Promise<unknown>, Handle[], void>;
+  /** For an op with `steps`: whether each output is just the input in its position. Those are never pending. */
+  invariants?(attrs: AttrValues<Declarations>): readonly boolean[];
   /** Called instead while any tape or accumulator is active, and seen by them; `undefined` runs the op as usual. */
   whenRecorded?(inputs: Named<Inputs, Handle>, attrs: AttrValues<Declarations>): Results<Outputs, Handle> | undefined;
 
@@ -192,6 +194,7 @@ export interface UntypedEntry {
   readonly isTransparent?: true;
   readonly readsOnlyShapes?: true;
   readonly steps?: (inputs: Loose, attrs: Attrs) => unknown;
+  readonly invariants?: (attrs: Attrs) => readonly boolean[];
   readonly whenRecorded?: (inputs: Loose, attrs: Attrs) => unknown;
   readonly shape: (inputs: Loose, attrs: Attrs) => unknown;
   readonly lower?: (inputs: Loose, attrs: Attrs, shape: unknown) => unknown;

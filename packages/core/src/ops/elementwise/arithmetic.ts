@@ -1,4 +1,5 @@
 import { accumulatorOf, type LazyTensor, log, log1p, loop, map, modulus, pow, type Scalar } from "../../ir/index.ts";
+import { variantHandle, variantOf } from "../../runtime/index.ts";
 import {
   areCompatible,
   DTYPES,
@@ -162,10 +163,11 @@ function sumInHalves(terms: readonly LazyTensor[], dtype: DType): LazyTensor {
 export const AddN = defineOp("AddN", {
   inputs: { inputs: "N*T" },
   outputs: { sum: "T" },
-  attrs: { N: attr.int(undefined, 1), T: attr.type(NUMBER_TYPES) },
+  attrs: { N: attr.int(undefined, 1), T: attr.type([...NUMBER_TYPES, "variant"]) },
   shape: ({ inputs }) =>
     inputs.reduce<PartialShape>((soFar, { shape }, at) => mergeShapes(soFar, shape, `inputs 0 and ${at}`), null),
   lower: ({ inputs }, { T }) => sumInHalves(inputs, accumulatorOf(T)).cast(T),
+  run: ({ inputs }) => inputs.reduce((total, next) => variantHandle(variantOf(total).add(variantOf(next)))),
   gradient: (dy, { inputs: { inputs } }) => ({ inputs: () => inputs.map(() => dy) }),
   saves: [],
 });

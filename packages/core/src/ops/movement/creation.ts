@@ -1,5 +1,6 @@
 // Ops that make a tensor from a few values.
 import { castTo, fill, generate } from "../../ir/index.ts";
+import { variantHandle, variantOf } from "../../runtime/index.ts";
 import type { TensorInfo } from "../../table/index.ts";
 import { type DType, ensure, FLOAT_TYPES, isInteger, NUMBER_TYPES, SIGNED_TYPES, UNKNOWN } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
@@ -40,6 +41,7 @@ function likeOp(name: string, value: number, dtypes?: readonly DType[]) {
     attrs: { T: attr.type(dtypes) },
     shape: ({ x }) => x.shape,
     lower: (_, { T }, shape) => fill(shape, T, value),
+    run: ({ x }) => variantHandle(variantOf(x).zerosLike()),
     gradient: null,
   });
 }

@@ -1,0 +1,28 @@
+// What running, tracing and differentiating control flow all need to know.
+import type { Tensor } from "../runtime/index.ts";
+import { decodeNumbers } from "../tensor/index.ts";
+import type { GraphFunction } from "./function.ts";
+import type { Output } from "./graph.ts";
+
+/** TensorFlow's rule: a scalar is true unless it is zero or `""`, and any other tensor unless it is empty. */
+export function isTrue(predicate: Tensor): boolean {
+  const host = predicate.readSync();
+  if (host.shape.length > 0) return host.data.length > 0;
+  return host.dtype === "string" ? host.data[0] !== "" : Array.from(decodeNumbers(host)).some((part) => part !== 0);
+}
+
+/** The output that `output` only passes on. */
+export function originOf(output: Output): Output {
+  const { node, index } = output;
+  const isPassed = node.op === "Identity" || node.definition.entry.invariants?.(node.attrs)[index];
+  return isPassed ? originOf(node.inputs[index]) : output;
+}
+
+const invariants = new WeakMap<GraphFunction, boolean[]>();
+
+/** For each variable of a loop, whether `body` leaves it as it is. */
+export function invariantsOf(body: GraphFunction): boolean[] {
+  const found = invariants.get(body) ?? body.outputs.map((output, at) => originOf(output) === body.inputs[at]);
+  invariants.set(body, found);
+  return found;
+}

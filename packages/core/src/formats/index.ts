@@ -1,4 +1,5 @@
 // TensorFlow's file and wire formats. They bring protobuf with them, so the main entry loads them only with `import()`.
+export * from "./graph-def/index.ts";
 export * from "./protobuf/attrs.ts";
 export * from "./protobuf/generated/attr_value_pb.ts";
 export * from "./protobuf/generated/config_pb.ts";

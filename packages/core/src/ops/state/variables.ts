@@ -88,6 +88,15 @@ export const VariableShape = defineOp("VariableShape", {
   run: ({ input }, { out_type: dtype }) => shapeOf(VariableState.of(input).current(), dtype),
 });
 
+/** Values are immutable here, so reads never copy. */
+export const DisableCopyOnRead = defineOp("DisableCopyOnRead", {
+  inputs: { resource: "resource" },
+  outputs: {},
+  shape: () => [],
+  isStateful: true,
+  run: () => [],
+});
+
 export const DestroyResourceOp = defineOp("DestroyResourceOp", {
   inputs: { resource: "resource" },
   outputs: {},

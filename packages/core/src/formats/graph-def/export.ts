@@ -1,0 +1,170 @@
+// Graphs and functions become GraphDefs and FunctionDefs that hold only TensorFlow's ops.
+import { create } from "@bufbuild/protobuf";
+import { functionLibrary, type Graph, GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
+import { type AttrValue, type FunctionReference, flatArguments, hasOp } from "../../table/index.ts";
+import { StatusError } from "../../tensor/index.ts";
+import { attrToProto } from "../protobuf/attrs.ts";
+import {
+  type FunctionDef,
+  FunctionDefSchema,
+  type GraphDef,
+  GraphDefSchema,
+  type NodeDef,
+  NodeDefSchema,
+} from "../protobuf/generated/graph_pb.ts";
+import { opDefName } from "../protobuf/op-names.ts";
+import { dtypeToCode, shapeToProto } from "../protobuf/types.ts";
+
+/** The version of GraphDef that TensorFlow 2.19 writes, and the oldest reader that it allows. */
+const VERSIONS = { producer: 2129, minConsumer: 12 };
+
+export interface ExportOptions {
+  /** Leaves out devices, and attrs that have their defaults, which an older TensorFlow may not know. */
+  readonly isPortable?: boolean;
+}
+
+export interface FunctionNames {
+  readonly name?: string;
+  readonly outputs?: readonly string[];
+}
+
+function claimName(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let suffix = 1; taken.has(name); suffix++) name = `${wanted}_${suffix}`;
+  taken.add(name);
+  return name;
+}
+
+/** An argument's name is lower case, and starts with a letter. */
+function argumentName(name: string): string {
+  const cleaned = name.toLowerCase().replace(/[^a-z0-9]/g, "_");
+  return cleaned.replace(/^[^a-z]+/, "") || "unknown";
+}
+
+function isSame(value: unknown, fallback: unknown): boolean {
+  if (!Array.isArray(value) || !Array.isArray(fallback)) return Object.is(value, fallback);
+  return value.length === fallback.length && value.every((item, position) => isSame(item, fallback[position]));
+}
+
+/** A custom gradient has no serialised form, so only its value is kept. */
+function portableOperation(node: GraphNode): Pick<GraphNode, "op" | "attrs" | "inputs"> {
+  const { op, inputs, name } = node;
+  if (op === "_CustomGradient") return { op: "Identity", attrs: { T: inputs[0].dtype }, inputs: [inputs[0]] };
+  if (!hasOp(op)) return node;
+  if (op.startsWith("_")) throw new StatusError("UNIMPLEMENTED", `TensorFlow has no op ${op} (at node ${name})`);
+  return { op, attrs: { ...node.attrs, ...node.prototype.attrs }, inputs };
+}
+
+/** How a FunctionDef names an output: `argument:index`, where the index counts within that argument. */
+function argumentAndIndex({ node, index }: Output): string {
+  const owners = flatArguments(node.definition.outputs, node.prototype.attrs);
+  return `${owners[index].name}:${index - owners.indexOf(owners[index])}`;
+}
+
+/** Exports nodes, and collects the functions that they name, each under a name of its own. */
+export class Exporter {
+  readonly functions: FunctionDef[] = [];
+  readonly #names = new Map<GraphFunction, string>();
+  readonly #takenNames = new Set<string>();
+  readonly #isPortable: boolean;
+
+  constructor({ isPortable = false }: ExportOptions = {}) {
+    this.#isPortable = isPortable;
+  }
+
+  /** Adds a function and all that it calls, and gives its name in the file. */
+  addFunction(definition: GraphFunction, { name = definition.name, outputs }: FunctionNames = {}): string {
+    if (!this.#names.has(definition)) {
+      this.#names.set(definition, claimName(name, this.#takenNames));
+      this.functions.push(this.#functionDef(definition, outputs));
+    }
+    return this.#names.get(definition) as string;
+  }
+
+  #renamed(value: AttrValue): AttrValue {
+    if (Array.isArray(value)) return value.map((item) => this.#renamed(item)) as AttrValue;
+    const { name, attrs, target } = (value ?? {}) as Partial<FunctionReference>;
+    if (name === undefined || attrs === undefined) return value;
+    const found = target instanceof GraphFunction ? target : functionLibrary().find(name);
+    return { name: found === undefined ? name : this.addFunction(found), attrs };
+  }
+
+  /** By default its edges are written as a GraphDef has them. */
+  nodeDef(
+    node: GraphNode,
+    nameOf = (each: GraphNode) => each.name,
+    edgeOf = (output: Output) => (output.index === 0 ? output.node.name : output.name),
+  ): NodeDef {
+    const { op, attrs, inputs } = portableOperation(node);
+    const declarations = hasOp(node.op) ? node.definition.attrs : {};
+    const entries = Object.entries(attrs).flatMap(([name, value]) => {
+      const declaration = Object.hasOwn(declarations, name) ? declarations[name] : undefined;
+      const isImplied = declaration?.hasDefault && isSame(value, declaration.default);
+      const isHint = declaration === undefined && hasOp(op);
+      if (value === undefined || (this.#isPortable && (isImplied || isHint))) return [];
+      return [[opDefName(op, name), attrToProto(this.#renamed(value), declaration)]];
+    });
+    return create(NodeDefSchema, {
+      name: nameOf(node),
+      op,
+      input: [...inputs.map(edgeOf), ...node.controlInputs.map((control) => `^${nameOf(control)}`)],
+      device: this.#isPortable ? "" : node.device,
+      attr: Object.fromEntries(entries),
+    });
+  }
+
+  #functionDef(definition: GraphFunction, outputNames?: readonly string[]): FunctionDef {
+    const { inputs, outputs, nodes } = definition;
+    const taken = new Set<string>();
+    const inputNames = inputs.map(({ node }) => claimName(argumentName(node.name), taken));
+    const parameters = new Map(inputs.map((input, position) => [input, inputNames[position]]));
+    const resultNames = outputs.map(({ node }, at) => claimName(outputNames?.[at] ?? argumentName(node.name), taken));
+    const takenByNodes = new Set(inputNames);
+    const names = new Map(nodes.map((node) => [node, claimName(node.name, takenByNodes)]));
+    const nameOf = (node: GraphNode) => (names.get(node) ?? parameters.get(node.output())) as string;
+    const edgeOf = (output: Output) => parameters.get(output) ?? `${nameOf(output.node)}:${argumentAndIndex(output)}`;
+    const targets = [...new Set(definition.targets)].flatMap((node) => names.get(node) ?? []);
+    const hasState = (node: GraphNode) =>
+      (hasOp(node.op) && node.definition.entry.isStateful) || node.inputs.some(({ dtype }) => dtype === "resource");
+    const argumentOf = ({ dtype, contents }: Output, name: string) => {
+      const held = dtype === "resource" && contents ? [contents] : [];
+      const handleData = held.map((type) => ({ dtype: dtypeToCode(type.dtype), shape: shapeToProto(type.shape) }));
+      return { name, type: dtypeToCode(dtype), handleData };
+    };
+    const shapeHints = inputs.flatMap(({ dtype, type: { shape } }, position) => {
+      if (shape === null || dtype === "resource" || dtype === "variant") return [];
+      return [[position, { attr: { _output_shapes: attrToProto([shape], { kind: "shape", isList: true }) } }]];
+    });
+    return create(FunctionDefSchema, {
+      signature: {
+        name: this.#names.get(definition),
+        inputArg: inputs.map((input, position) => argumentOf(input, inputNames[position])),
+        outputArg: outputs.map((output, position) => argumentOf(output, resultNames[position])),
+        isStateful: targets.length > 0 || nodes.some(hasState),
+        controlOutput: targets,
+      },
+      argAttr: Object.fromEntries(shapeHints),
+      nodeDef: nodes.map((node) => this.nodeDef(node, nameOf, edgeOf)),
+      ret: Object.fromEntries(outputs.map((output, position) => [resultNames[position], edgeOf(output)])),
+      controlRet: Object.fromEntries(targets.map((name) => [name, name])),
+    });
+  }
+
+  /** Its library has every function added so far. */
+  graphDef(nodes: readonly GraphNode[]): GraphDef {
+    const node = nodes.map((each) => this.nodeDef(each));
+    const library = this.functions.length > 0 ? { function: this.functions } : undefined;
+    return create(GraphDefSchema, { node, library, versions: VERSIONS });
+  }
+}
+
+export function exportGraph(graph: Graph, options?: ExportOptions): GraphDef {
+  return new Exporter(options).graphDef(graph.nodes);
+}
+
+/** The function alone. An `Exporter` also gives those that it calls. */
+export function exportFunction(definition: GraphFunction, names?: FunctionNames): FunctionDef {
+  const exporter = new Exporter();
+  exporter.addFunction(definition, names);
+  return exporter.functions.at(-1) as FunctionDef;
+}

@@ -1,0 +1,104 @@
+import { Graph, GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
+import { tensorType } from "../../runtime/index.ts";
+import { type FunctionReference, hasOp, lengthOf } from "../../table/index.ts";
+import { ensure } from "../../tensor/index.ts";
+import type { FunctionDef, GraphDef } from "../protobuf/generated/graph_pb.ts";
+import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
+import { dtypeFromCode, shapeFromProto } from "../protobuf/types.ts";
+import { dtypeOfArgument, type FunctionSource, type ImportOptions, importNodes, sourceOf } from "./nodes.ts";
+
+/** Before this version of GraphDef, a placeholder's empty shape meant any shape. */
+const FIRST_WITH_SCALAR_PLACEHOLDERS = 22;
+
+/** The position among a node's outputs of the first one of the argument called `name`, or -1. */
+function offsetOf(node: GraphNode, name: string, called: OpDef | undefined): number {
+  if (called !== undefined) return called.outputArg.findIndex((argument) => argument.name === name);
+  // Such a node is refused before anything reads its outputs.
+  if (!hasOp(node.op)) return 0;
+  const { outputs } = node.definition;
+  const position = outputs.findIndex((argument) => argument.name === name);
+  if (position <= 0) return position;
+  return outputs.slice(0, position).reduce((sum, argument) => sum + lengthOf(argument, node.prototype.attrs), 0);
+}
+
+/** Without `functions`, those that it names are looked up in the context's library when it is called. */
+export function importFunction(definition: FunctionDef, options: ImportOptions = {}): GraphFunction {
+  const { signature, nodeDef, ret, controlRet } = definition;
+  ensure(signature?.name, () => "A function has no name");
+  const { name } = signature;
+  const graph = new Graph();
+  const parameters = new Map<string, Output>();
+  const inputs = signature.inputArg.map((argument) => {
+    const attrs = { dtype: dtypeOfArgument(argument, name) };
+    const output = graph.add({ op: "Placeholder", name: argument.name, attrs }).output();
+    const [held] = argument.handleData;
+    if (held?.dtype && attrs.dtype === "resource") {
+      output.contents = tensorType(dtypeFromCode(held.dtype), shapeFromProto(held.shape));
+    }
+    parameters.set(argument.name, output);
+    return output;
+  });
+  const ops = new Map(nodeDef.map((node) => [node.name, node.op]));
+  const external = (edge: string) => {
+    const isControl = edge.startsWith("^");
+    return isControl && ops.has(edge.slice(1)) ? undefined : parameters.get(isControl ? edge.slice(1) : edge);
+  };
+  const outputOf = (node: GraphNode, edge: string) => {
+    const [source, argument, index = "0"] = edge.split(":");
+    const offset = offsetOf(node, argument, options.functions?.signatureOf(ops.get(source) as string));
+    ensure(offset >= 0 && /^\d{1,9}$/.test(index), () => `In function ${name}, ${edge} is no output of ${node.op}`);
+    return node.output(offset + Number(index));
+  };
+  const nodes = importNodes(graph, nodeDef, { ...options, prefix: "", external, outputOf });
+  const nodeAt = (edge: string) => {
+    const node = nodes.get(sourceOf(edge));
+    ensure(node, () => `Function ${name} returns "${edge}", but has no such node`);
+    return node;
+  };
+  const outputs = signature.outputArg.map((argument) => {
+    ensure(Object.hasOwn(ret, argument.name), () => `Function ${name} gives no value to ${argument.name}`);
+    const edge = ret[argument.name];
+    return external(edge) ?? outputOf(nodeAt(edge), edge);
+  });
+  return new GraphFunction({ name, graph, inputs, outputs, targets: Object.values(controlRet).map(nodeAt) });
+}
+
+/** The functions of one file. Each is imported when it is first needed: most of a model's never are. */
+export class ImportedFunctions implements FunctionSource {
+  readonly #definitions = new Map<string, FunctionDef>();
+  readonly #imported = new Map<string, GraphFunction>();
+  readonly #keepsDevices: boolean | undefined;
+
+  constructor(definitions: readonly FunctionDef[] = [], keepsDevices?: boolean) {
+    for (const definition of definitions) this.#definitions.set(definition.signature?.name ?? "", definition);
+    this.#keepsDevices = keepsDevices;
+  }
+
+  signatureOf(name: string): OpDef | undefined {
+    return this.#definitions.get(name)?.signature;
+  }
+
+  find(name: string): GraphFunction | undefined {
+    const definition = this.#definitions.get(name);
+    if (definition !== undefined && !this.#imported.has(name)) {
+      this.#imported.set(name, importFunction(definition, { functions: this, keepsDevices: this.#keepsDevices }));
+    }
+    return this.#imported.get(name);
+  }
+
+  bind(reference: FunctionReference): FunctionReference {
+    return Object.defineProperty({ ...reference }, "target", { get: () => this.find(reference.name) });
+  }
+}
+
+/** A new graph. Its nodes refer to the file's own functions, so no library has to hold them. */
+export function importGraphDef({ node, library, versions }: GraphDef, keepsDevices?: boolean): Graph {
+  const graph = new Graph();
+  importNodes(graph, node, { functions: new ImportedFunctions(library?.function, keepsDevices), keepsDevices });
+  if ((versions?.producer ?? 0) >= FIRST_WITH_SCALAR_PLACEHOLDERS) return graph;
+  for (const { op, attrs } of graph.nodes) {
+    const isEmpty = op === "Placeholder" && Array.isArray(attrs.shape) && attrs.shape.length === 0;
+    if (isEmpty) Object.assign(attrs, { shape: null });
+  }
+  return graph;
+}

@@ -1,0 +1,155 @@
+// NodeDefs become nodes of a graph. Nothing that only a run would need is refused here, since files hold many nodes
+// that never run.
+import type { Graph, GraphNode, Output } from "../../graph/index.ts";
+import type { Attrs, AttrValue, FunctionReference } from "../../table/index.ts";
+import { type DType, ensure, StatusError, toStatusError } from "../../tensor/index.ts";
+import { attrFromProto, attrTypeOfProto } from "../protobuf/attrs.ts";
+import type { NodeDef } from "../protobuf/generated/graph_pb.ts";
+import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
+import { tableName } from "../protobuf/op-names.ts";
+import { dtypeFromCode } from "../protobuf/types.ts";
+
+/** The functions that imported nodes may name. */
+export interface FunctionSource {
+  signatureOf(name: string): OpDef | undefined;
+  /** A reference whose `target` is the function, if there is one of that name. */
+  bind(reference: FunctionReference): FunctionReference;
+}
+
+export interface ImportOptions {
+  readonly functions?: FunctionSource;
+  /** By default they are dropped, since they are those of the machine that wrote the file. */
+  readonly keepsDevices?: boolean;
+  /** Goes before each node's name. */
+  readonly prefix?: string;
+  /** For an edge that comes from outside the imported nodes: where from. */
+  external?(edge: string): Output | undefined;
+  /** Which of a node's outputs an edge means. By default it reads `node` or `node:index`. */
+  outputOf?(node: GraphNode, edge: string): Output;
+}
+
+/** TensorFlow 1 passed tables by reference. Each of these ops has a twin that takes a resource and is otherwise alike. */
+const REFERENCE_TABLE_OP =
+  /^((Mutable(Dense)?)?HashTable(OfTensors)?|InitializeTable(FromTextFile)?|LookupTable(Find|Size|Insert|Import|Export))$/;
+
+/** The node that an edge comes from. */
+export function sourceOf(edge: string): string {
+  return edge.replace(/^\^|:.*$/gs, "");
+}
+
+/** The output that `node:index` means. A bare `node` is its first. */
+export function indexedOutput(node: GraphNode, edge: string): Output {
+  const match = /^[^:]*(?::(\d{1,9}))?$/.exec(edge);
+  ensure(match, () => `"${edge}" is not a tensor's name, which is "node" or "node:index"`);
+  return node.output(Number(match[1] ?? 0));
+}
+
+export function dtypeOfArgument({ name, type }: OpDef["inputArg"][number], functionName: string): DType {
+  if (type !== 0) return dtypeFromCode(type);
+  throw new StatusError("UNIMPLEMENTED", `The dtype of ${name} in function ${functionName} depends on an attr`);
+}
+
+/** An attr that cannot be read, such as a quantised tensor, fails when it is used. */
+function attrsOf({ name: nodeName, op, attr }: NodeDef, functions: FunctionSource | undefined): Attrs {
+  const attrs = {};
+  for (const [name, proto] of Object.entries(attr)) {
+    let property: PropertyDescriptor;
+    try {
+      let value = attrFromProto(proto);
+      if (functions !== undefined && attrTypeOfProto(proto).kind === "func") {
+        const bind = (reference: AttrValue) => functions.bind(reference as FunctionReference);
+        value = Array.isArray(value) ? value.map(bind) : bind(value);
+      }
+      property = { value, writable: true };
+    } catch (thrown) {
+      // These are hints, which no op reads.
+      if (name.startsWith("_")) continue;
+      const { code, message } = toStatusError(thrown);
+      property = {
+        get() {
+          throw new StatusError(code, `${op}: attr ${name}: ${message} (at node ${nodeName})`);
+        },
+      };
+    }
+    Object.defineProperty(attrs, tableName(op, name), { ...property, enumerable: true, configurable: true });
+  }
+  return attrs;
+}
+
+function operationOf(definition: NodeDef, functions: FunctionSource | undefined): { op: string; attrs: Attrs } {
+  const { op } = definition;
+  const signature = functions?.signatureOf(op);
+  if (functions === undefined || signature === undefined) {
+    return { op: REFERENCE_TABLE_OP.test(op) ? `${op}V2` : op, attrs: attrsOf(definition, functions) };
+  }
+  const attrs = {
+    f: functions.bind({ name: op, attrs: {} }),
+    get Tin() {
+      return signature.inputArg.map((argument) => dtypeOfArgument(argument, op));
+    },
+    get Tout() {
+      return signature.outputArg.map((argument) => dtypeOfArgument(argument, op));
+    },
+  };
+  return { op: "StatefulPartitionedCall", attrs };
+}
+
+function isBackEdge(source: NodeDef, reader: NodeDef): boolean {
+  return source.op.endsWith("NextIteration") && reader.op.endsWith("Merge");
+}
+
+/** Each node after its inputs, and otherwise in the file's order. A graph can be far deeper than the call stack. */
+function sorted(definitions: readonly NodeDef[], isExternal: (edge: string) => boolean): NodeDef[] {
+  const byName = new Map<string, NodeDef>();
+  for (const definition of definitions) {
+    const { name, op } = definition;
+    ensure(/^[^:^]+$/.test(name) && op !== "", () => `A node has the name "${name}" and the op "${op}"`);
+    ensure(!byName.has(name), () => `Two nodes are named ${name}`);
+    byName.set(name, definition);
+  }
+  const order = new Set<NodeDef>();
+  const started = new Set<NodeDef>();
+  const stack = definitions.toReversed().map((definition) => ({ definition, next: 0 }));
+  for (let top = stack.at(-1); top !== undefined; top = stack.at(-1)) {
+    const { definition } = top;
+    if (order.has(definition) || top.next === definition.input.length) {
+      order.add(definition);
+      stack.pop();
+      continue;
+    }
+    started.add(definition);
+    const edge = definition.input[top.next++];
+    if (isExternal(edge)) continue;
+    const source = byName.get(sourceOf(edge));
+    ensure(source, () => `Node ${definition.name} has the input ${edge}, but no node has that name`);
+    if (order.has(source) || isBackEdge(source, definition)) continue;
+    ensure(!started.has(source), () => `The graph has a cycle through node ${source.name}`);
+    stack.push({ definition: source, next: 0 });
+  }
+  return [...order];
+}
+
+/** Adds nodes, given in any order, and returns them by their names in the file. */
+export function importNodes(
+  graph: Graph,
+  definitions: readonly NodeDef[],
+  { functions, keepsDevices, prefix = "", external, outputOf = indexedOutput }: ImportOptions = {},
+): Map<string, GraphNode> {
+  const order = sorted(definitions, (edge) => external?.(edge) !== undefined);
+  const nodes = new Map<string, GraphNode>();
+  for (const definition of order) {
+    const { name, device } = definition;
+    const description = { name: prefix + name, device: keepsDevices ? device : "" };
+    nodes.set(name, graph.add({ ...description, ...operationOf(definition, functions) }));
+  }
+  for (const { name, input: edges } of order) {
+    const { inputs, controlInputs } = nodes.get(name) as GraphNode;
+    for (const edge of edges) {
+      const outside = external?.(edge);
+      const source = outside?.node ?? (nodes.get(sourceOf(edge)) as GraphNode);
+      if (edge.startsWith("^")) controlInputs.push(source);
+      else inputs.push(outside ?? outputOf(source, edge));
+    }
+  }
+  return nodes;
+}

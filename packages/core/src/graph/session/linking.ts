@@ -1,0 +1,239 @@
+// Copies the part of a graph that one run needs into a function that is quick to call: calls are inlined, so that
+// stretches are long; references become resources; and what must outlive a run becomes an input.
+import { Prototype, type Tensor } from "../../runtime/index.ts";
+import { type AttrValue, completeAttrs, type FunctionReference, hasOp } from "../../table/index.ts";
+import { type DType, ensure, type HostTensor, StatusError, toStatusError } from "../../tensor/index.ts";
+import { GraphFunction } from "../function.ts";
+import { Graph, type GraphNode, type NodeDescription, type Output, prune } from "../graph.ts";
+import { isReferenceVariable, twinOf } from "./references.ts";
+
+/** A larger constant is kept by the session, so that every run shares one copy. */
+const MAX_COPIED_CONSTANT = 64;
+/** Calls that nest can expand exponentially, so inlining stops at this many nodes. */
+const MAX_INLINED_NODES = 200_000;
+const MAX_INLINED_DEPTH = 64;
+
+/** Ops that hand a reference on. An `Identity` shares its input's memory, and so sees later updates too. */
+const FORWARDS_REFERENCE = new Set(["Identity", "RefIdentity", "RefSwitch", "RefEnter"]);
+const REFERENCE_VARIANT = /^Ref(?=(Identity|Switch|Enter|Exit|Merge|NextIteration)$)/;
+
+const hasFrames = (nodes: readonly GraphNode[]) => nodes.some(({ op }) => /^(Ref)?(Switch|Merge|Enter)$/.test(op));
+
+/** What outlives a run. */
+export interface SessionState {
+  /** What tells the variable or table that `node` makes from all others; `undefined` if it makes none to keep. */
+  keyOf(node: GraphNode): unknown;
+  /** Its handle, or its value if it is a constant. `inputs` are those of the node, which only the first call uses. */
+  tensorOf(node: GraphNode, inputs?: readonly Tensor[]): Tensor;
+  /** `definition`, with its own resources made by this state. */
+  linked(definition: GraphFunction): GraphFunction;
+}
+
+/** Where one function's outputs and nodes are in the copy. */
+interface Scope {
+  readonly outputs: Map<Output, Output>;
+  /** For each node, what must have run for it to count as run. */
+  readonly completions: Map<GraphNode, readonly GraphNode[]>;
+  /** What the call that is being inlined waits for. */
+  readonly controlInputs: readonly GraphNode[];
+  readonly callers: readonly GraphFunction[];
+}
+
+function calleeOf({ op, attrs }: GraphNode): GraphFunction | undefined {
+  const target = op.endsWith("PartitionedCall") ? (attrs.f as FunctionReference | undefined)?.target : undefined;
+  return target instanceof GraphFunction ? target : undefined;
+}
+
+export class Linker {
+  /** The nodes whose tensors a call passes after its feeds. */
+  readonly captures: GraphNode[] = [];
+  readonly #graph = new Graph();
+  readonly #state: SessionState;
+  /** False for a function that an op calls, which can take no more inputs. */
+  readonly #mayCapture: boolean;
+  readonly #captured = new Map<unknown, Output>();
+  /** The handles that stand for references, with the dtypes that they hold. */
+  readonly #references = new Map<Output, DType>();
+  readonly #effects: GraphNode[] = [];
+
+  constructor(state: SessionState, mayCapture: boolean) {
+    this.#state = state;
+    this.#mayCapture = mayCapture;
+  }
+
+  /** `dtypes` are those of the inputs, whose own ops need not exist. */
+  link(
+    { name, inputs, outputs, targets }: Pick<GraphFunction, "name" | "inputs" | "outputs" | "targets">,
+    dtypes: readonly DType[],
+  ): GraphFunction {
+    const feeds = inputs.map((input, position) => {
+      const feed = this.#add({ op: "Placeholder", name: input.node.name, attrs: { dtype: dtypes[position] } }).output();
+      feed.contents = input.contents;
+      return feed;
+    });
+    const scope = this.#copy(prune(inputs, outputs, targets), inputs, feeds, [], []);
+    const ran = targets.flatMap((target) => scope.completions.get(target) ?? []);
+    return new GraphFunction({
+      name,
+      graph: this.#graph,
+      outputs: outputs.map((output) => this.#value(scope.outputs.get(output) as Output)),
+      inputs: [...feeds, ...this.#captured.values()],
+      targets: [...ran, ...this.#effects],
+    });
+  }
+
+  #add(description: NodeDescription, prototype?: Prototype): GraphNode {
+    return this.#graph.add(description, prototype);
+  }
+
+  /** `output` itself, or a read of it if it is a reference. */
+  #value(output: Output, controlInputs?: readonly GraphNode[]): Output {
+    const dtype = this.#references.get(output);
+    if (dtype === undefined) return output;
+    const name = `${output.node.name}/read`;
+    return this.#add({ op: "ReadVariableOp", name, inputs: [output], controlInputs, attrs: { dtype } }).output();
+  }
+
+  #copy(
+    nodes: readonly GraphNode[],
+    parameters: readonly Output[],
+    given: readonly Output[],
+    controlInputs: readonly GraphNode[],
+    callers: readonly GraphFunction[],
+  ): Scope {
+    const copies = new Map<GraphNode, (index: number) => Output>();
+    const scope: Scope = { outputs: new Outputs(copies), completions: new Map(), controlInputs, callers };
+    for (const [position, parameter] of parameters.entries()) scope.outputs.set(parameter, given[position]);
+    const mayInline = !hasFrames(nodes);
+    const merges: [GraphNode, GraphNode][] = [];
+    for (const node of nodes) {
+      const controls = [...controlInputs, ...node.controlInputs.flatMap((each) => scope.completions.get(each) ?? [])];
+      const inputs = node.inputs.flatMap((input) => scope.outputs.get(input) ?? []);
+      const inlined = mayInline ? this.#inline(node, inputs, controls, callers) : undefined;
+      if (inlined !== undefined) {
+        copies.set(node, (index) => inlined.outputs[index] ?? noOutput(node, index));
+        scope.completions.set(node, inlined.completion);
+        continue;
+      }
+      const copy = this.#capture(node) ?? this.#copyNode(node, inputs, controls);
+      if (inputs.length < node.inputs.length) merges.push([node, copy]);
+      copies.set(node, (index) => copy.output(index));
+      scope.completions.set(node, [copy]);
+    }
+    // A loop's back edges come from nodes that had no copy yet.
+    for (const [merge, copy] of merges) {
+      for (const [position, input] of merge.inputs.entries()) {
+        if (input.node.index >= merge.index) copy.inputs.splice(position, 0, scope.outputs.get(input) as Output);
+      }
+    }
+    return scope;
+  }
+
+  #inline(call: GraphNode, inputs: readonly Output[], controls: GraphNode[], callers: readonly GraphFunction[]) {
+    const callee = calleeOf(call);
+    const hasRoom = this.#graph.nodes.length < MAX_INLINED_NODES && callers.length < MAX_INLINED_DEPTH;
+    if (!callee || !hasRoom || callers.includes(callee) || hasFrames(callee.nodes)) return undefined;
+    ensure(inputs.length === callee.inputs.length, () => {
+      return `${callee.name} takes ${callee.inputs.length} inputs, not ${inputs.length} (at node ${call.name})`;
+    });
+    const values = inputs.map((input) => this.#value(input, controls));
+    const start = controls.length > 1 ? [this.#add({ op: "NoOp", controlInputs: controls })] : controls;
+    const scope = this.#copy(callee.nodes, callee.inputs, values, start, [...callers, callee]);
+    const outputs = callee.outputs.map((output) => this.#value(scope.outputs.get(output) as Output));
+    const ran = callee.targets.flatMap((target) => scope.completions.get(target) ?? []);
+    const end = this.#add({ op: "NoOp", name: call.name, controlInputs: [...start, ...ran] });
+    this.#effects.push(end);
+    return { outputs, completion: [end, ...outputs.map(({ node }) => node)] };
+  }
+
+  #capture(node: GraphNode): GraphNode | undefined {
+    if (!this.#mayCapture || node.inputs.length > 0) return undefined;
+    const constant = node.op === "Const" ? (node.attrs.value as HostTensor | undefined) : undefined;
+    const isLarge = (constant?.data?.length ?? 0) > MAX_COPIED_CONSTANT && node.controlInputs.length === 0;
+    const key = isLarge ? node : this.#state.keyOf(node);
+    if (key === undefined) return undefined;
+    if (!this.#captured.has(key)) {
+      const attrs = { dtype: constant?.dtype ?? "resource" };
+      const output = this.#add({ op: "Placeholder", name: node.name, attrs }).output();
+      if (isReferenceVariable(node.op)) this.#references.set(output, node.output().dtype);
+      this.#captured.set(key, output);
+      this.captures.push(node);
+    }
+    return this.#captured.get(key)?.node;
+  }
+
+  #copyNode(node: GraphNode, given: readonly Output[], controlInputs: readonly GraphNode[]): GraphNode {
+    const { name, device } = node;
+    const op = node.op.replace(REFERENCE_VARIANT, "");
+    const twin = twinOf(op);
+    const held = this.#references.get(given[0]);
+    const forwards = held !== undefined && FORWARDS_REFERENCE.has(node.op);
+    const referenceCount = twin?.referenceCount ?? (forwards ? 1 : 0);
+    const inputs = given.map((input, at) => (at < referenceCount ? input : this.#value(input, controlInputs)));
+    const common = { name, device, inputs, controlInputs };
+    if (twin !== undefined) {
+      ensure(held, () => `${op}: its first input must be a variable (at node ${name})`);
+      const update = this.#add({ ...common, op: twin.op, attrs: { ...node.prototype.attrs, dtype: held } });
+      if (update.outputs.length > 0) return update;
+      const attrs = { T: "resource" };
+      const after = this.#add({ op: "Identity", inputs: [inputs[0]], controlInputs: [update], attrs });
+      this.#references.set(after.output(), held);
+      return after;
+    }
+    if (forwards) {
+      const copy = this.#add({ ...common, op, attrs: { ...node.attrs, T: "resource" } });
+      for (const output of copy.outputs) this.#references.set(output, held);
+      return copy;
+    }
+    if (!hasOp(op)) return this.#add({ ...common, op });
+    const attrs = Object.fromEntries(Object.entries(node.attrs).map(([key, value]) => [key, this.#relinked(value)]));
+    return this.#add({ ...common, op, attrs }, this.#keptResource(node));
+  }
+
+  #relinked(value: AttrValue | undefined): AttrValue | undefined {
+    if (Array.isArray(value)) return value.map((item) => this.#relinked(item)) as AttrValue;
+    const target = (value as FunctionReference | null | undefined)?.target;
+    return target instanceof GraphFunction ? this.#state.linked(target).reference : value;
+  }
+
+  /** For a node that makes a resource but cannot be captured: its op, changed to give the session's. */
+  #keptResource(node: GraphNode): Prototype | undefined {
+    if (this.#state.keyOf(node) === undefined || isReferenceVariable(node.op)) return undefined;
+    const { definition, inputs, prototype } = node;
+    const run = (named: object) => this.#state.tensorOf(node, Object.values(named));
+    const entry = { attrs: definition.attrs, shape: definition.entry.shape, isStateful: true, run } as const;
+    const dtypes = inputs.map(({ dtype }) => dtype);
+    return new Prototype({ ...definition, entry }, dtypes, prototype.attrs);
+  }
+}
+
+function noOutput({ name }: GraphNode, index: number): never {
+  throw new StatusError("INVALID_ARGUMENT", `Node ${name} has no output ${index}`);
+}
+
+/** The outputs that were set, and otherwise those of the nodes' copies. */
+class Outputs extends Map<Output, Output> {
+  readonly #copies: ReadonlyMap<GraphNode, (index: number) => Output>;
+
+  constructor(copies: ReadonlyMap<GraphNode, (index: number) => Output>) {
+    super();
+    this.#copies = copies;
+  }
+
+  override get(output: Output): Output | undefined {
+    return super.get(output) ?? this.#copies.get(output.node)?.(output.index);
+  }
+}
+
+/** Nodes run on the word of their attrs, so a damaged file's edges are held against those first. */
+export function checkEdges(nodes: readonly GraphNode[]): void {
+  for (const node of nodes) {
+    try {
+      const dtypes = node.inputs.map(({ dtype }) => dtype);
+      completeAttrs(node.definition, dtypes, node.prototype.attrs);
+    } catch (thrown) {
+      const { code, message } = toStatusError(thrown, "INVALID_ARGUMENT");
+      throw new StatusError(code, `${node.op}: ${message} (at node ${node.name})`);
+    }
+  }
+}

@@ -1,0 +1,157 @@
+import {
+  execute,
+  fromHost,
+  NO_RECORDERS,
+  Owner,
+  resourceHandle,
+  scoped,
+  type Tensor,
+  VariableState,
+  withAmbient,
+} from "../../runtime/index.ts";
+import { hasOp } from "../../table/index.ts";
+import { type DType, ensure, type HostTensor, StatusError } from "../../tensor/index.ts";
+import type { GraphFunction } from "../function.ts";
+import type { Graph, GraphNode, Output } from "../graph.ts";
+import { checkEdges, Linker, type SessionState } from "./linking.ts";
+import { isReferenceVariable } from "./references.ts";
+
+/** The name by which TensorFlow asks for a new resource at each run. */
+const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+const MAX_PLANS = 256;
+
+/** One combination of feeds, fetches and targets. */
+interface Plan {
+  readonly definition: GraphFunction;
+  readonly captures: readonly GraphNode[];
+}
+
+export function isVariableNode({ op }: GraphNode): boolean {
+  return op === "VarHandleOp" || isReferenceVariable(op);
+}
+
+/** Runs parts of a graph. Its variables and tables are its own, and are the same on every run. */
+export class Session implements SessionState {
+  readonly graph: Graph;
+  readonly #plans = new Map<string, Plan>();
+  readonly #functions = new Map<GraphFunction, GraphFunction>();
+  /** Resources by their keys, and large constants by their nodes. */
+  readonly #kept = new Map<unknown, Tensor>();
+  readonly #keys = new Map<GraphNode, unknown>();
+  #isDisposed = false;
+
+  constructor(graph: Graph) {
+    this.graph = graph;
+  }
+
+  /** Runs what `fetches` and `targets` need, cut at the feeds. `name` is what errors call this run. */
+  run(
+    feeds: Iterable<readonly [Output, Tensor]>,
+    fetches: readonly Output[],
+    targets: readonly GraphNode[] = [],
+    name = "The run",
+  ): Tensor[] {
+    const given = [...feeds];
+    const tensors = given.map(([, tensor]) => tensor);
+    const inputs = given.map(([output]) => output);
+    const dtypes = tensors.map(({ dtype }) => dtype);
+    const { definition, captures } = this.plan(inputs, dtypes, fetches, targets, name);
+    return definition.call([...tensors, ...captures.map((node) => this.tensorOf(node))]);
+  }
+
+  /** The function that such a run calls. Throws, naming them all, if it needs ops that do not exist. */
+  plan(
+    inputs: readonly Output[],
+    dtypes: readonly DType[],
+    outputs: readonly Output[],
+    targets: readonly GraphNode[],
+    name: string,
+  ): Plan {
+    if (this.#isDisposed) throw new StatusError("CANCELLED", `${name} cannot start: its model or session is disposed`);
+    const placeOf = ({ node, index }: Output) => `${node.index}:${index}`;
+    const key = [inputs.map(placeOf), dtypes, outputs.map(placeOf), targets.map(({ index }) => index)].join(" ");
+    const known = this.#plans.get(key);
+    if (known !== undefined) return known;
+    for (const [position, input] of inputs.entries()) {
+      ensure(inputs.indexOf(input) === position, () => `${input.name} is fed twice`);
+      const fits = !hasOp(input.node.op) || input.dtype === dtypes[position];
+      ensure(fits, () => `${input.name} is fed a ${dtypes[position]} tensor, but must be ${input.dtype}`);
+    }
+    const linker = new Linker(this, true);
+    const definition = linker.link({ name, inputs, outputs, targets }, dtypes);
+    definition.checkOps();
+    for (const { nodes } of definition.reachable) checkEdges(nodes);
+    for (const output of definition.outputs) void output.dtype;
+    if (this.#plans.size >= MAX_PLANS) this.forgetPlans();
+    const plan = { definition, captures: linker.captures };
+    this.#plans.set(key, plan);
+    return plan;
+  }
+
+  /** For when nodes that have run are changed. Adding nodes needs no such call. */
+  forgetPlans(): void {
+    for (const { definition } of this.#plans.values()) definition.graph.dispose();
+    this.#plans.clear();
+  }
+
+  linked(definition: GraphFunction): GraphFunction {
+    if (!this.#functions.has(definition)) {
+      // A function that calls itself meets this entry.
+      this.#functions.set(definition, definition);
+      const dtypes = definition.inputs.map(({ dtype }) => dtype);
+      this.#functions.set(definition, new Linker(this, false).link(definition, dtypes));
+    }
+    return this.#functions.get(definition) as GraphFunction;
+  }
+
+  keyOf(node: GraphNode): unknown {
+    const { op, attrs } = node;
+    if (!hasOp(op) || node.definition.attrs.shared_name === undefined) return undefined;
+    const isVariable = isVariableNode(node);
+    if (attrs.shared_name === ANONYMOUS || !(isVariable || node.definition.outputs[0]?.dtype === "resource")) return;
+    if (!attrs.shared_name && node.graph !== this.graph) return isVariable ? undefined : node;
+    return JSON.stringify([isVariable ? op : "table", attrs.container || "localhost", attrs.shared_name || node.name]);
+  }
+
+  #cachedKeyOf(node: GraphNode): unknown {
+    if (!this.#keys.has(node)) this.#keys.set(node, this.keyOf(node) ?? node);
+    return this.#keys.get(node);
+  }
+
+  /** The session's own handle to the resource or constant that `node` makes. */
+  tensorOf(node: GraphNode, inputs: readonly Tensor[] = []): Tensor {
+    const key = this.#cachedKeyOf(node);
+    let kept = this.#kept.get(key);
+    if (kept === undefined) {
+      if (this.#isDisposed) throw new StatusError("CANCELLED", `The model or session of ${node.name} is disposed`);
+      kept = withAmbient({ tracer: undefined, recorders: NO_RECORDERS }, () => create(node, inputs));
+      this.#kept.set(key, kept);
+    }
+    return kept;
+  }
+
+  /** From now on, runs get `handle` from `node`. */
+  bind(node: GraphNode, handle: Tensor): void {
+    const key = this.#cachedKeyOf(node);
+    this.#kept.get(key)?.dispose();
+    this.#kept.set(key, handle.share(Owner.cache));
+  }
+
+  /** Frees its variables, tables and constants. */
+  dispose(): void {
+    this.#isDisposed = true;
+    this.forgetPlans();
+    for (const { graph } of this.#functions.values()) graph.dispose();
+    for (const tensor of this.#kept.values()) tensor.dispose();
+    this.#functions.clear();
+    this.#kept.clear();
+  }
+}
+
+/** Resources are made without names, so that they go with their handles. */
+function create(node: GraphNode, inputs: readonly Tensor[]): Tensor {
+  if (node.op === "Const") return fromHost(node.attrs.value as HostTensor, undefined, false, Owner.cache);
+  if (isVariableNode(node)) return resourceHandle(new VariableState(node.name, true), Owner.cache);
+  const attrs = { ...node.prototype.attrs, shared_name: "", use_node_name_sharing: false };
+  return scoped(() => execute(node.definition, inputs, attrs)[0].share(Owner.cache));
+}

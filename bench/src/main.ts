@@ -71,7 +71,7 @@ function writeRecord(file: string, rows: Row[], { lib: _lib, json: _json, ...set
   writeFileSync(file, JSON.stringify({ settings, machine, rows, summary: summarize(rows, settings.engines) }, toJson));
 }
 
-const options = await readOptions();
+const options = readOptions();
 if (options.device === "gpu" && options.host === "node") selectAdapter();
 const host = await openHost(options);
 const rows: Row[] = [];

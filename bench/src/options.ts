@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import process from "node:process";
-import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { root } from "../../scripts/hosts/programs.ts";
 import { type EngineName, engineNames, engines } from "./engines/index.ts";
@@ -64,12 +63,7 @@ function atLeast(flag: string, value: string, least: number): number {
 /** npm runs a script at the package's root, and names the folder that the user was in. */
 const userPath = (path: string): string => resolve(process.env.INIT_CWD ?? ".", path);
 
-async function defaultEngines(lib: string): Promise<EngineName[]> {
-  const canTrace = "function" in (await import(pathToFileURL(lib).href));
-  return engineNames.filter((name) => !engines[name].isOptional && (canTrace || name !== "eagerflow-fn"));
-}
-
-export async function readOptions(): Promise<Options> {
+export function readOptions(): Options {
   const flags = parseFlags();
   if (flags.help) {
     console.log(USAGE);
@@ -79,11 +73,12 @@ export async function readOptions(): Promise<Options> {
   if (!existsSync(lib)) fail(`--lib: ${lib} does not exist`);
   const device = oneOf("device", flags.device ?? "cpu", ["cpu", "gpu"]);
   const named = flags.engines?.split(",").map((name) => oneOf("engines", name, engineNames));
+  const chosen = named ?? engineNames.filter((name) => !engines[name].isOptional);
   return {
     device,
     host: oneOf("host", flags.host ?? "chromium", ["chromium", "node", "deno"]),
     only: flags.only?.split(",").map((name) => oneOf("only", name, workloadNames)) ?? workloadNames,
-    engines: (named ?? (await defaultEngines(lib))).filter((name) => device === "gpu" || !engines[name].needsGpu),
+    engines: chosen.filter((name) => device === "gpu" || !engines[name].needsGpu),
     size: oneOf("size", flags.size ?? "small", ["tiny", "small", "large"]),
     odd: flags.odd,
     lib,

@@ -39,7 +39,8 @@ function heading(rows: Row[], { device, host, size, odd }: Options): string {
     ),
   );
   const setting = `${device} on ${host}, size ${size}${odd === undefined ? "" : `, odd ${odd}`}`;
-  return `${setting}; ${device === "gpu" ? "adapter" : "threads"}: ${[...new Set(facts)].filter(Boolean).join(", ")}`;
+  const distinct = [...new Set(facts)].filter(Boolean).join(", ");
+  return distinct ? `${setting}; ${device === "gpu" ? "adapter" : "threads"}: ${distinct}` : setting;
 }
 
 function problems(row: Row): string[] {

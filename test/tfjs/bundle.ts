@@ -31,6 +31,7 @@ function standIns(library: string): Record<string, string> {
       import { engine as ownEngine, memory } from ${quoted};
       export * from ${quoted};
       const standIn = { floatPrecision: () => 32, epsilon: () => 1e-7, numDataIds: () => memory().numTensors };
+      export * as test_util from "./test_util";
       export const backend = () => standIn;
       export const engine = () => ({ ...ownEngine(), backend: standIn });`,
     engine: "export const ENGINE = { backend: { floatPrecision: () => 32 } };",
@@ -58,7 +59,10 @@ function substitute(library: string): Plugin {
         const key = isForTests && LIBRARY.test(name) ? "library" : name;
         return key in modules ? { path: key, namespace: "stand-in" } : undefined;
       });
-      builder.onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({ contents: modules[path] }));
+      builder.onLoad({ filter: /./, namespace: "stand-in" }, ({ path }) => ({
+        contents: modules[path],
+        resolveDir: source,
+      }));
     },
   };
 }

@@ -15,12 +15,14 @@ const MESSAGE_LENGTH = 240;
 
 /** Prints the failures and the totals, and gives whether all is well. A listed test that passes is a failure too. */
 function report(outcomes: readonly Outcome[]): boolean {
-  const listed = new Set(EXCLUSIONS.flatMap(({ tests }) => tests));
+  const patterns = EXCLUSIONS.flatMap(({ tests }) => tests);
+  const isListed = (name: string) =>
+    patterns.some((test) => (typeof test === "string" ? test === name : test.test(name)));
   const failing = new Set(outcomes.filter(({ failure }) => failure !== undefined).map(({ name }) => name));
   const totals = { passed: 0, failed: 0, skipped: 0 };
   for (const { name, failure, wasRun } of outcomes) {
-    const isStale = listed.has(name) && !failing.has(name);
-    const problem = isStale ? "It passes; take it out of exclusions.ts" : listed.has(name) ? undefined : failure;
+    const isStale = isListed(name) && !failing.has(name);
+    const problem = isStale ? "It passes; take it out of exclusions.ts" : isListed(name) ? undefined : failure;
     if (problem !== undefined)
       console.log(`FAIL ${name}\n     ${problem.replace(/\s+/g, " ").slice(0, MESSAGE_LENGTH)}`);
     totals[problem !== undefined ? "failed" : failure !== undefined || !wasRun ? "skipped" : "passed"]++;

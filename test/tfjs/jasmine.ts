@@ -63,11 +63,24 @@ function addErrorMatchers(tf: typeof Library): void {
   });
 }
 
+const NUMBER = / #\d+#/g;
+
+/** Jasmine refuses two tests of one name, and the suites have some. */
+function numberNames(): void {
+  const globals = globalThis as unknown as Record<string, (name: string, ...rest: unknown[]) => void>;
+  let count = 0;
+  for (const kind of ["describe", "it"]) {
+    const declare = globals[kind];
+    globals[kind] = (name, ...rest) => declare(`${name} #${count++}#`, ...rest);
+  }
+}
+
 /** Runs the tests that the module at `url` declares, each from an empty memory. */
 export async function runTests(tf: typeof Library, url: string): Promise<Outcome[]> {
   runner.installGlobals();
+  numberNames();
   const environment = runner.jasmine.getEnv();
-  environment.configure({ random: false, forbidDuplicateNames: false });
+  environment.configure({ random: false });
   runner.beforeEach(() => {
     addErrorMatchers(tf);
     tf.engine().startScope();
@@ -78,7 +91,11 @@ export async function runTests(tf: typeof Library, url: string): Promise<Outcome
   });
   const outcomes: Outcome[] = [];
   const note = ({ fullName: name = "(outside any suite)", status, failedExpectations }: SpecResult) =>
-    outcomes.push({ name, failure: failedExpectations[0]?.message, wasRun: status !== "pending" });
+    outcomes.push({
+      name: name.replace(NUMBER, ""),
+      failure: failedExpectations[0]?.message,
+      wasRun: status !== "pending",
+    });
   const noteFailure = (result: SpecResult) => result.failedExpectations.length > 0 && note(result);
   environment.addReporter({ specDone: note, suiteDone: noteFailure });
   await import(url);

@@ -205,10 +205,11 @@ export const clipByValue = op("clipByValue", (x: Operand, min: number, max: numb
   ensure(min <= max, () => `min is ${min}, but must not be above max, which is ${max}`);
   const t = toTensor(x);
   // A limit beyond an integer's range would wrap around.
-  const [least, greatest] = isInteger(t.dtype) ? integerLimits(t.dtype) : [min, max];
+  const [least, greatest] = isInteger(t.dtype) ? integerLimits(t.dtype) : [];
   const held = (limit: number) => {
+    if (typeof least !== "bigint") return limit;
     if (limit < least) return least;
-    return limit >= Number(greatest) + 1 ? greatest : limit;
+    return limit >= Number(greatest) ? greatest : Math.trunc(limit);
   };
   return invoke("ClipByValue", {
     t,
@@ -235,7 +236,7 @@ export const logSigmoid = op("logSigmoid", (x: Operand): Tensor => neg(softplus(
 /** 1 where `x` is positive, and `alpha` elsewhere. NaN stays NaN. */
 export const step = op("step", (x: Operand, alpha: number = 0): Tensor => {
   const given = toTensor(x);
-  const steps = emit.where(greater(given, 0), toTensor(1, given.dtype), alpha);
+  const steps = emit.where(greater(given, 0), toTensor(1, given.dtype), toTensor(alpha, given.dtype));
   return isFloat(given.dtype) ? emit.where(isNaNElement(given), given, steps) : steps;
 });
 

@@ -57,7 +57,7 @@ export function disposeVariables(): void {
 }
 
 /** Logs a tensor. */
-export function print(x: Tensor): void {
+export function print(x: Tensor, _verbose?: boolean): void {
   x.print();
 }
 

@@ -1,8 +1,17 @@
 // Differentiation of functions, on top of the tape and the forward accumulator.
 import { ForwardAccumulator, GradientTape, mapStructure, type Structure } from "../autodiff/index.ts";
 import { invoke, reshape, zerosShapedLike } from "../ops/emit.ts";
-import { type Operand, scoped, Tensor, tensor, Variable } from "../runtime/index.ts";
-import { ensure, formatShape, indices } from "../tensor/index.ts";
+import {
+  ambient,
+  type Operand,
+  type Recorder,
+  scoped,
+  Tensor,
+  tensor,
+  Variable,
+  withAmbient,
+} from "../runtime/index.ts";
+import { ensure, formatShape, indices, isFloat } from "../tensor/index.ts";
 
 type Differentiable = (...inputs: Tensor[]) => Tensor;
 
@@ -23,18 +32,39 @@ function checkResult(value: unknown, caller: string): asserts value is Tensor {
   ensure(value instanceof Tensor, () => `The function given to ${caller} must return a tensor`);
 }
 
+/** Notes what each tensor was computed from, whether or not the op has a gradient. */
+class Ancestry implements Recorder {
+  readonly #parents = new Map<number, number[]>();
+
+  onOp(_definition: unknown, _attrs: unknown, inputs: readonly Tensor[], outputs: readonly Tensor[]): void {
+    const ids = inputs.map(({ id }) => id);
+    for (const { id } of outputs) this.#parents.set(id, ids);
+  }
+
+  connects(source: Tensor, result: Tensor): boolean {
+    const reached = new Set([result.id]);
+    for (const id of reached) for (const parent of this.#parents.get(id) ?? []) reached.add(parent);
+    return reached.has(source.id);
+  }
+}
+
 function differentiate(caller: string, f: Differentiable, given: readonly Operand[], dy: Operand | undefined) {
   ensure(Array.isArray(given), () => `The function made by ${caller} takes an array of tensors`);
   return scoped(() => {
     const inputs = given.map(toTensor);
     using tape = new GradientTape({ watchAccessedVariables: false });
     tape.watch(inputs);
-    const value = tape.record(() => scoped(() => f(...inputs)));
+    const ancestry = new Ancestry();
+    const recorders = [...ambient.recorders, ancestry];
+    const value = withAmbient({ recorders }, () => tape.record(() => scoped(() => f(...inputs))));
     checkResult(value, caller);
     const gradients = tape.gradient(value, inputs, { outputGradients: dy === undefined ? undefined : toTensor(dy) });
     const grads = gradients.map((gradient, position) => {
+      const input = inputs[position];
+      const { dtype } = input;
+      // A step function, such as `floor`, has no gradient on a tape, but its slope is zero.
+      if (gradient === null && isFloat(dtype) && ancestry.connects(input, value)) return zerosShapedLike(input);
       ensure(gradient, () => {
-        const { dtype } = inputs[position];
         return `${caller}: the result has no gradient by input ${position} (${dtype}); f must compute it from a float input`;
       });
       return gradient;

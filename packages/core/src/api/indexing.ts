@@ -6,6 +6,12 @@ import { awaited, choose, op, promote, toTensor } from "./operands.ts";
 
 const toIndices = (indices: Operand): Tensor => toTensor(indices, "int32");
 
+/** For a scatter, a vector of indices is a list of rows, and not one set of coordinates. */
+function toCoordinates(indices: Operand): Tensor {
+  const given = toIndices(indices);
+  return given.partialShape?.length === 1 ? reshape(given, [-1, 1]) : given;
+}
+
 /**
  * The slices of `x` at `indices` along an axis. The first `batchDims` dimensions of both go together.
  *
@@ -28,14 +34,14 @@ export const gatherND = op(
 export const scatterND = op(
   "scatterND",
   (indices: Operand, updates: Operand, shape: Shape): Tensor =>
-    invoke("ScatterNd", { indices: toIndices(indices), updates: toTensor(updates), shape }),
+    invoke("ScatterNd", { indices: toCoordinates(indices), updates: toTensor(updates), shape }),
 );
 
 /** `x` with `updates` in place of the slices at the coordinates in the last dimension of `indices`. */
 export const tensorScatterUpdate = op(
   "tensorScatterUpdate",
   (x: Operand, indices: Operand, updates: Operand): Tensor =>
-    invoke("TensorScatterUpdate", { tensor: toTensor(x), indices: toIndices(indices), updates }),
+    invoke("TensorScatterUpdate", { tensor: toTensor(x), indices: toCoordinates(indices), updates }),
 );
 
 /** A tensor of `shape` with `values` at `indices`, and `defaultValue` elsewhere. */

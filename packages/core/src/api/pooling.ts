@@ -1,9 +1,10 @@
 // Each takes a batch, or a single example without the batch dimension.
-import { div, onesLike } from "../ops/emit.ts";
+import { onesLike } from "../ops/emit.ts";
 import * as table from "../ops/index.ts";
 import { execute, executeOne, invoke, type Operand, type Tensor } from "../runtime/index.ts";
 import type { OpDefinition } from "../table/index.ts";
 import { ensure, FLOAT_TYPES, integerLimits, isInteger } from "../tensor/index.ts";
+import { divNoNan } from "./elementwise.ts";
 import { acceptedBy, choose, op, toTensor, widen } from "./operands.ts";
 import { batchToSpaceND, pad as padWithZeros, spaceToBatchND } from "./shaping.ts";
 import {
@@ -41,7 +42,8 @@ function pooling(name: string, definition: OpDefinition, rank: number) {
         const paddings = paddingOf(window, input.partialShape);
         if (typeof paddings === "string") return apply(input, paddings);
         // Padding takes no part in a maximum, and does not count in an average.
-        if (isAverage) return div(apply(padWithZeros(input, paddings)), apply(padWithZeros(onesLike(input), paddings)));
+        if (isAverage)
+          return divNoNan(apply(padWithZeros(input, paddings)), apply(padWithZeros(onesLike(input), paddings)));
         const lowest = isInteger(input.dtype) ? integerLimits(input.dtype)[0] : -Infinity;
         return apply(invoke("PadV2", { input, paddings, constant_values: lowest }));
       });

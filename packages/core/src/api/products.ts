@@ -55,11 +55,11 @@ export const outerProduct = op("outerProduct", (a: Operand, b: Operand): Tensor 
 export const einsum = op("einsum", (equation: string, ...tensors: Operand[]): Tensor => {
   const [first, ...others] = toTensors(tensors);
   const compact = equation.replace(/\s/g, "");
-  const [given, output] = compact.split("->");
+  const [given, output, surplus] = compact.split("->");
   const terms = given.split(",");
   ensure(
-    output !== undefined && terms.length === tensors.length,
-    () => `"${equation}" must have one term for each of the ${tensors.length} tensors, and then "->"`,
+    output !== undefined && surplus === undefined && terms.length === tensors.length,
+    () => `"${equation}" must have one term for each of the ${tensors.length} tensors, and then one "->"`,
   );
   if (others.length === 0) return invoke("Einsum", { inputs: [first], equation: compact });
   // TensorFlow's op takes two operands. Each pair keeps the labels that are still needed.

@@ -2,13 +2,15 @@ import { allAxesOf } from "../ops/emit.ts";
 import * as table from "../ops/index.ts";
 import { executeOne, invoke, type Operand, Tensor } from "../runtime/index.ts";
 import type { OpDefinition } from "../table/index.ts";
-import { ensure, INEXACT_TYPES, indices, normalizeAxis } from "../tensor/index.ts";
+import { ensure, INDEX_TYPES, INEXACT_TYPES, indices, normalizeAxis } from "../tensor/index.ts";
 import { abs, add, exp, isFinite as isFiniteElement, log, sqrt, square, sub, where } from "./elementwise.ts";
 import { type Axes, acceptedBy, choose, executeWithSizes, op, toFloat, toTensor, widen } from "./operands.ts";
 import { transpose } from "./shaping.ts";
 
 type Reduction = (x: Operand, axis?: Axes, keepDims?: boolean) => Tensor;
 
+/** Narrower integers would wrap around, so they are added and multiplied as int32. */
+const ACCUMULATED: ReadonlySet<string> = new Set([...INEXACT_TYPES, ...INDEX_TYPES, "uint32", "uint64"]);
 const KEEP_DIMS = { keep_dims: true };
 
 function reduction(name: string, definition: OpDefinition, accepted = acceptedBy(definition)): Reduction {
@@ -33,9 +35,9 @@ function positionOf(_: number, position: number): number {
  * @example
  * tf.sum([[1, 2], [3, 4]], 1); // [3, 7]
  */
-export const sum = reduction("sum", table.Sum);
+export const sum = reduction("sum", table.Sum, ACCUMULATED);
 /** The product along some axes. */
-export const prod = reduction("prod", table.Prod);
+export const prod = reduction("prod", table.Prod, ACCUMULATED);
 /** The mean along some axes. That of integers is a float32. */
 export const mean = reduction("mean", table.Mean, new Set(INEXACT_TYPES));
 /** The greatest value along some axes. */
@@ -60,11 +62,10 @@ export const argMax = argReduction("argMax", table.ArgMax);
 export const argMin = argReduction("argMin", table.ArgMin);
 
 function scan(name: string, definition: OpDefinition) {
-  const accepted = acceptedBy(definition);
   return op(
     name,
     (x: Operand, axis: number = 0, exclusive: boolean = false, reverse: boolean = false): Tensor =>
-      executeWithSizes(definition, widen(toTensor(x), accepted), axis, { exclusive, reverse }),
+      executeWithSizes(definition, widen(toTensor(x), ACCUMULATED), axis, { exclusive, reverse }),
   );
 }
 

@@ -47,7 +47,7 @@ const roundToBfloat16 = scalarFunction("roundToBfloat16", (x: Scalar) => {
 
 /** `value` as TensorFlow's `Cast` gives it: converted, then rounded or wrapped to what `dtype` can hold. */
 export function castTo(value: Scalar, dtype: DType): Scalar {
-  if (dtype === "bool") return value.convert("bool");
+  if (dtype === "bool") return value.real.convert("bool");
   const type = scalarTypeOf(storageTypeOf(dtype));
   if (isComplex(dtype)) return Scalar.complex(value.real.convert(type), value.imaginary.convert(type));
   const { kind, bytes } = DTYPES[dtype];

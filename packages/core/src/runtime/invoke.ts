@@ -1,6 +1,6 @@
 // Calls by keyword, as Python's `tf.raw_ops` takes them.
 import { type Argument, type Attrs, type AttrValue, findOp, type OpDefinition } from "../table/index.ts";
-import { type DType, ensure, isInteger, StatusError } from "../tensor/index.ts";
+import { type DType, ensure, isDType, isInteger, StatusError } from "../tensor/index.ts";
 import { createTensor, inferDType, type TensorLike } from "./creation.ts";
 import { execute } from "./execute.ts";
 import { Owner, Tensor } from "./tensor.ts";
@@ -9,6 +9,13 @@ import { Owner, Tensor } from "./tensor.ts";
 export type Operand = Tensor | TensorLike;
 
 export type Keywords = { readonly [name: string]: unknown };
+
+/** Whether no number among plain values has a fraction or is infinite. */
+function areWhole(values: unknown): boolean {
+  if (typeof values === "number") return Number.isInteger(values);
+  const isList = Array.isArray(values) || ArrayBuffer.isView(values);
+  return !isList || Array.prototype.every.call(values, areWhole);
+}
 
 /** The dtype for plain values given as `argument`. */
 function dtypeFor(definition: OpDefinition, argument: Argument, keywords: Keywords, values: unknown): DType {
@@ -23,10 +30,9 @@ function dtypeFor(definition: OpDefinition, argument: Argument, keywords: Keywor
   if (keywords[typeAttr] !== undefined) return keywords[typeAttr] as DType;
   const { allowed, default: fallback } = definition.attrs[typeAttr];
   const inferred = inferDType(values);
-  const isWhole = () => [values].flat(Number.POSITIVE_INFINITY as 1).every(Number.isInteger);
   if (inferred !== "float32") return inferred;
-  if (fallback !== undefined && (!isInteger(fallback as DType) || isWhole())) return fallback as DType;
-  if (allowed === undefined || allowed.includes(inferred) || !isWhole()) return inferred;
+  if (fallback !== undefined && (!isInteger(fallback as DType) || areWhole(values))) return fallback as DType;
+  if (allowed === undefined || allowed.includes(inferred) || !areWhole(values)) return inferred;
   return allowed.includes("int32") ? "int32" : (allowed[0] as DType);
 }
 
@@ -41,12 +47,12 @@ export function executeByKeyword(
   let temporaries: Tensor[] | undefined;
   const add = (argument: Argument, given: unknown) => {
     if (given instanceof Tensor) return inputs.push(given);
-    const converted = createTensor(
-      given as TensorLike,
-      undefined,
-      dtypeFor(definition, argument, keywords, given),
-      Owner.internal,
+    const dtype = dtypeFor(definition, argument, keywords, given);
+    ensure(
+      !isDType(dtype) || !isInteger(dtype) || areWhole(given),
+      () => `${definition.name}: ${argument.name} is ${dtype}, and must be whole numbers`,
     );
+    const converted = createTensor(given as TensorLike, undefined, dtype, Owner.internal);
     temporaries ??= [];
     temporaries.push(converted);
     return inputs.push(converted);

@@ -1,6 +1,7 @@
 import { findOp } from "../table/index.ts";
 import {
   byteStringToBytes,
+  bytesOf,
   type DType,
   decodeNumbers,
   ensure,
@@ -73,16 +74,16 @@ declare global {
   interface EagerflowTensorMethods {}
 }
 
-export interface Tensor extends EagerflowTensorMethods {}
+export interface Tensor<_Rank = unknown> extends EagerflowTensorMethods {}
 
 /** Every tensor that is made from now on will have a greater id. */
 export function latestTensorId(): number {
   return lastId;
 }
 
-/** A handle to immutable values on a device. */
+/** A handle to immutable values on a device. The type parameter, a rank in TensorFlow.js, is accepted and unused. */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: `api/chained.ts` installs what the interface declares.
-export class Tensor {
+export class Tensor<_Rank = unknown> {
   /** Tapes follow this. */
   readonly id: number;
   /** @internal */
@@ -212,10 +213,10 @@ export class Tensor {
     return toNestedArray(await this.read()) as Values;
   }
 
-  /** The elements of a string tensor, as bytes. */
-  async bytes(): Promise<Uint8Array[]> {
-    ensure(this.dtype === "string", () => `bytes() is for string tensors, not ${this.dtype}; use data()`);
-    return ((await this.read()).data as string[]).map(byteStringToBytes);
+  /** The bytes of each element of a string tensor, or of all the elements of any other. */
+  async bytes<Bytes extends Uint8Array | Uint8Array[] = Uint8Array[]>(): Promise<Bytes> {
+    const { data } = await this.read(true);
+    return (Array.isArray(data) ? data.map(byteStringToBytes) : bytesOf(data)) as Bytes;
   }
 
   /** `data()` for values that need no waiting: on the CPU, or once read. */
@@ -274,7 +275,7 @@ export class Tensor {
   }
 
   /** Logs the tensor: now if it can, and otherwise when its values arrive. */
-  print(): void {
+  print(_verbose?: boolean): void {
     const handle = this.share(Owner.internal);
     const log = () => {
       console.log(handle.toString());

@@ -45,7 +45,7 @@ export function variableOf(handle: Tensor): Variable | undefined {
 }
 
 /** A tensor that can be assigned. An op that is given it sees the value that it has at the call. `tidy` spares it. */
-export class Variable extends Tensor {
+export class Variable<_Rank = unknown> extends Tensor {
   name: string;
   /** Whether tapes watch it when it is used, and optimisers update it. */
   trainable: boolean;

@@ -85,7 +85,7 @@ export const BroadcastArgs = defineOp("BroadcastArgs", {
     const ranks = [vectorLength(s0, "s0"), vectorLength(s1, "s1")];
     return [ranks.includes(UNKNOWN) ? UNKNOWN : Math.max(...ranks)];
   },
-  host: ({ s0, s1 }, { T }) => vector(T, broadcastShapes(dimensionsIn(s0, "s0"), dimensionsIn(s1, "s1"), "s0 and s1")),
+  host: ({ s0, s1 }, { T }) => vector(T, broadcastShapes([...decodeNumbers(s0)], [...decodeNumbers(s1)], "s0 and s1")),
   gradient: null,
 });
 

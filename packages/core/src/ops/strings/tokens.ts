@@ -102,6 +102,7 @@ export const StringNGrams = defineOp("StringNGrams", {
     return [[UNKNOWN], withRank(data_splits.shape, 1, "data_splits")];
   },
   host: ({ data, data_splits }, attrs) => {
+    if (data.shape[0] === 0 && data_splits.shape[0] === 0) return [data, data_splits];
     const { pad_width, ngram_widths, preserve_short_sequences } = attrs;
     const [separator, left, right] = [attrs.separator, attrs.left_pad, attrs.right_pad].map(textToByteString);
     const ngramsOf = (tokens: string[], width: number) => {

@@ -1,0 +1,50 @@
+// The ResourceApply ops against what TensorFlow gave for the same calls.
+import { readFileSync } from "node:fs";
+import * as tf from "eagerflow";
+import { beforeAll, describe, expect, test } from "vitest";
+import { devices, near, status, useDevice } from "../support/index.ts";
+
+const recorded = readFileSync(new URL("recorded-updates.jsonl", import.meta.url), "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
+
+const mapValues = (object, transform) =>
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, transform(value)]));
+
+function prepare({ op, flags, operands, before }, dtype = "float32") {
+  const variables = mapValues(before, (values) => tf.variable(values, true, undefined, dtype));
+  const given = { ...variables, ...mapValues(operands, (values) => tf.tensor(values, null, dtype)), ...flags };
+  return { variables, run: (changes = {}) => tf.raw[op]({ ...given, ...changes }) };
+}
+
+describe.each(devices)("%s", (device) => {
+  beforeAll(() => useDevice(device));
+
+  test.each(recorded)("$op $flags gives TensorFlow's values", async (call) => {
+    for (const [dtype, digits] of [
+      ["float16", 1],
+      ["float32", 5],
+      ["float64", 11],
+    ]) {
+      const { variables, run } = prepare(call, dtype);
+      run();
+      for (const [name, values] of Object.entries(call.after)) {
+        expect(await variables[name].array(), `${dtype} ${name}`).toEqual(near(values, digits));
+      }
+    }
+  });
+
+  test.each([
+    ["ResourceApplyAdam", { grad: [1, 2] }, "var and grad"],
+    ["ResourceApplyMomentum", { lr: [1, 2] }, "lr has shape [2]"],
+    ["ResourceApplyFtrl", { lr: 0 }, "lr must be positive"],
+    ["ResourceApplyFtrlV2", { lr_power: 0.5 }, "lr_power"],
+    ["ResourceApplyProximalAdagrad", { l1: -1 }, "l1 must not be negative"],
+  ])("%s refuses %j and leaves its variable alone", async (op, changes, text) => {
+    const call = recorded.find((each) => each.op === op);
+    const { variables, run } = prepare(call);
+    expect(() => run(changes)).toThrow(status("INVALID_ARGUMENT", text));
+    expect(await variables.var.array()).toEqual(near(call.before.var));
+  });
+});

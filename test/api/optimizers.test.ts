@@ -78,7 +78,7 @@ describe.each(devices)("%s", (device) => {
         await model.values();
       };
       await run(5);
-      expect(await counted(() => run(20))).toMatchObject({ plansCompiled: 0, kernelsCompiled: 0 });
+      expect(await counted(() => run(20))).toMatchObject({ plansCompiled: 0, compiles: 0 });
       optimizer.dispose();
       tf.dispose(model.variables);
       expect(tf.memory().numTensors).toBe(tensorsBefore);

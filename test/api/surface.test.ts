@@ -10,8 +10,9 @@ const guide = readFileSync(new URL("../../docs/from-tensorflow-js.md", import.me
 test("each function of TensorFlow.js is here, or the guide names it", () => {
   const absent = (theirs, ours) => Object.keys(theirs).filter((name) => /^[a-z]/.test(name) && !(name in ours));
   expect(absent(tfjs, tf).filter((name) => !guide.includes(`\`${name}\``) && name !== "default")).toEqual([]);
+  const [theirs, ours] = [{ ...tfjs }, { ...tf }];
   for (const name of ["fused", "image", "linalg", "losses", "math", "signal", "sparse", "spectral", "string"]) {
-    expect(absent(tfjs[name], tf[name])).toEqual([]);
+    expect(absent(theirs[name], ours[name])).toEqual([]);
   }
 });
 

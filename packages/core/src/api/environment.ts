@@ -14,14 +14,14 @@ import { choose } from "./operands.ts";
 
 const DEVICES = { webgpu: "GPU", webgl: "GPU", wasm: "CPU", cpu: "CPU", tensorflow: "CPU" } as const;
 
-let starting: Promise<unknown> | undefined;
+/** The latest start of a backend. It never rejects. */
+let starting: Promise<unknown> = Promise.resolve();
 
 /** Resolves when the best device is ready, or the one that `setBackend` or `init` chose. */
 export async function ready(): Promise<void> {
-  await starting;
-  if (isInitialized()) return;
-  starting = init();
-  await starting;
+  const outcome = starting.then(() => isInitialized() || init());
+  starting = outcome.catch(() => false);
+  await outcome;
 }
 
 /** Moves to the GPU (`"webgpu"`, `"webgl"`) or the CPU (`"wasm"`, `"cpu"`). Resolves to whether that device exists. */

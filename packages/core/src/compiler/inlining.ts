@@ -53,9 +53,13 @@ function factsOf(node: Node, loads: readonly Load[], known: ReadonlyMap<Node, Fa
   const isFormula = primitive.kind === "formula" && !primitive.isStored;
   const isMap = isFormula && expressions.every(({ kind }) => kind !== "reduce" && kind !== "loop");
   const cost = costOf(expressions);
-  const isView = isMap && (primitive.body.kind === "load" ? loads.length === 1 : loads.length === 0 && cost === 0);
+  const costOfSource = (load: Load) => (known.get(sourceOf(load)) as Facts).costFromNothing;
+  // A slice's offsets are loads too, but of parameters.
+  const indexCost = loads.slice(0, -1).reduce((sum, load) => sum + costOfSource(load), cost);
+  const isMove = isMap && primitive.body.kind === "load" && (loads.length === 1 || indexCost <= CHEAP_UNIFORM_COST);
+  const isView = isMove || (isMap && loads.length === 0 && cost === 0);
   const hasContraction = expressions.some((expression) => expression.kind === "reduce" && expression.isContraction);
-  const upstream = loads.reduce((sum, load) => sum + (known.get(sourceOf(load)) as Facts).costFromNothing, 0);
+  const upstream = loads.reduce((sum, load) => sum + costOfSource(load), 0);
   const costFromNothing = isMap ? cost + upstream : Number.POSITIVE_INFINITY;
   const hasCall = expressions.some(({ kind }) => kind === "call");
   const demand = { visits: 0, isReadInLoop: false, isSliced: false };

@@ -92,7 +92,12 @@ export function lower(program: Program, demands: Uint8Array): Lowered {
   };
 
   const instructions = liveInstructions(program, demands);
-  const isRead = new Set(instructions.flatMap((instruction) => instruction.inputs));
+  // A value that is only sampled or summed is likely to be a result in its own right.
+  const isRead = new Set(
+    instructions.flatMap(({ inputs: sources, outputs }) =>
+      sources.filter((slot) => slots[slot].size <= slots[outputs[0]].size),
+    ),
+  );
   const recomputable = new Map<number, Node>();
   const depths: number[] = [];
   // A recipe may pin only what is alive anyway, and no larger than its own value.

@@ -3,6 +3,7 @@ import { type DType, FLOAT_TYPES } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { add, apply, cast, div, invoke, mul, neg, square, sub, type Tensor, unbroadcast, where } from "../emit.ts";
 import { commonShape, fromInput, fromOutput, pointwise, unary } from "../pointwise.ts";
+import { refuseGradient } from "../refuse-gradient.ts";
 
 const WIDE_FLOAT_TYPES: readonly DType[] = ["float32", "float64"];
 
@@ -95,6 +96,7 @@ export const IgammaGradA = pointwise("IgammaGradA", {
   ...OF_A_AND_X,
   attrs: { T: attr.type(WIDE_FLOAT_TYPES) },
   formula: ({ a, x }) => ir.igammaSlope(a, x),
+  ...refuseGradient("IgammaGradA"),
 });
 
 export const Betainc = defineOp("Betainc", {

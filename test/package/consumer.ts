@@ -6,6 +6,11 @@ await tf.init({ device: "CPU" });
 using matrix = tf.tensor([1, 2, 3, 4], [2, 2]);
 const product: tf.Tensor = tf.raw.MatMul({ a: matrix, b: matrix.relu(), transpose_b: true });
 export const shape: readonly number[] = product.shape;
+export const ported: tf.Tensor2D = matrix
+  .variable()
+  .add(1)
+  .as2D(4, 1)
+  .concat([matrix.reshape([4, 1])], 1);
 export const isOk: boolean = TF_GetCode(TF_NewStatus()) === TF_OK;
 
 // @ts-expect-error: MatMul has no such attr.

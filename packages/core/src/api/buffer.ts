@@ -12,16 +12,25 @@ import {
   stridesOf,
 } from "../tensor/index.ts";
 
-/** Mutable values on the host, from which a tensor can be made. */
-export class TensorBuffer<Data extends TensorData = Float32Array> {
+interface CommonArrays {
+  float32: Float32Array;
+  int32: Int32Array;
+  bool: Uint8Array;
+  string: string[];
+}
+
+type ArrayOf<Type> = Type extends keyof CommonArrays ? CommonArrays[Type] : TensorData;
+
+/** Mutable values on the host, from which a tensor can be made. As with `Tensor`, the rank is accepted and unused. */
+export class TensorBuffer<_Rank = unknown, Type extends DType = "float32"> {
   readonly shape: number[];
   readonly dtype: DType;
   readonly size: number;
   /** The strides of all dimensions but the last. */
   readonly strides: number[];
-  readonly values: Data;
+  readonly values: ArrayOf<Type>;
 
-  constructor(shape: Shape, dtype: DType = "float32", values?: Data) {
+  constructor(shape: Shape, dtype: DType = "float32", values?: ArrayOf<Type>) {
     ensure(
       shape.every((size) => Number.isInteger(size) && size >= 0),
       () => `buffer: the shape [${shape}] must be whole numbers that are not negative`,
@@ -31,7 +40,7 @@ export class TensorBuffer<Data extends TensorData = Float32Array> {
     this.dtype = dtype;
     this.size = sizeOf(shape);
     this.strides = stridesOf(shape).slice(0, -1);
-    this.values = values ?? (toTensorData(hostTensor(dtype, shape)) as Data);
+    this.values = values ?? (toTensorData(hostTensor(dtype, shape)) as ArrayOf<Type>);
     ensure(
       this.values.length === this.size,
       () => `buffer: the shape ${formatShape(shape)} needs ${this.size} values, not ${this.values.length}`,
@@ -53,7 +62,7 @@ export class TensorBuffer<Data extends TensorData = Float32Array> {
     return this.locToIndex(location);
   }
 
-  get(...location: number[]): Data[number] {
+  get(...location: number[]): ArrayOf<Type>[number] {
     return this.values[this.#indexOf(location)];
   }
 
@@ -85,10 +94,10 @@ export class TensorBuffer<Data extends TensorData = Float32Array> {
  * values.set(5, 0, 1);
  * values.toTensor(); // [[0, 5], [0, 0]]
  */
-export function buffer<Data extends TensorData = Float32Array>(
+export function buffer<Rank = unknown, Type extends DType = "float32">(
   shape: Shape,
-  dtype?: DType | null,
-  values?: Data,
-): TensorBuffer<Data> {
+  dtype?: Type | null,
+  values?: ArrayOf<Type>,
+): TensorBuffer<Rank, Type> {
   return new TensorBuffer(shape, dtype ?? undefined, values);
 }

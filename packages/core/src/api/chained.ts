@@ -59,10 +59,10 @@ const SPECIAL = {
   /** A mutable copy of the values. */
   async buffer(x: Tensor): Promise<TensorBuffer> {
     const values = await x.data();
-    return new TensorBuffer(x.shape, x.dtype, values);
+    return new TensorBuffer<unknown>(x.shape, x.dtype, values);
   },
   /** `buffer()` for values that need no waiting. */
-  bufferSync: (x: Tensor): TensorBuffer => new TensorBuffer(x.shape, x.dtype, x.dataSync()),
+  bufferSync: (x: Tensor): TensorBuffer => new TensorBuffer<unknown>(x.shape, x.dtype, x.dataSync()),
 };
 
 type AsMethods<Functions> = {

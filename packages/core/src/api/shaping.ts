@@ -111,7 +111,7 @@ export const split = op("split", (x: Operand, parts: number | Shape, axis: numbe
 /** The block of `x` that starts at `begin`. A size that is -1 or missing reaches to the end. */
 export const slice = op("slice", (x: Operand, begin: number | Shape, size?: number | Shape | null): Tensor => {
   const input = toTensor(x);
-  const [starts, sizes] = [[begin].flat(), [size ?? []].flat()];
+  const [starts, sizes] = [begin, size ?? []].map((given) => (typeof given === "number" ? [given] : [...given]));
   const rank = input.partialShape?.length ?? Math.max(starts.length, sizes.length);
   ensure(rank > 0, () => "a scalar cannot be sliced");
   while (starts.length < rank) starts.push(0);

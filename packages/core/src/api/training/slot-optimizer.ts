@@ -109,8 +109,9 @@ export abstract class SlotOptimizer extends Optimizer {
   async setWeights(weights: readonly NamedTensor[]): Promise<void> {
     const count = weights.find(({ name }) => name === "iter");
     ensure(count, () => "setWeights: there is no step count, named iter");
-    const [steps] = await count.tensor.data();
+    // Nothing is awaited before both reads, since the weights may belong to an optimiser that goes on training.
     this.#slots.restore(weights.filter((weight) => weight !== count));
+    const [steps] = await count.tensor.data();
     this.#count.assign(steps);
   }
 

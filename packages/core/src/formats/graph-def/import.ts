@@ -16,6 +16,8 @@ function offsetOf(node: GraphNode, name: string, called: OpDef | undefined): num
   // Such a node is refused before anything reads its outputs.
   if (!hasOp(node.op)) return 0;
   const { outputs } = node.definition;
+  // An op that stands in for another may call its one output something else.
+  if (outputs.length === 1) return 0;
   const position = outputs.findIndex((argument) => argument.name === name);
   if (position <= 0) return position;
   return outputs.slice(0, position).reduce((sum, argument) => sum + lengthOf(argument, node.prototype.attrs), 0);
@@ -39,13 +41,15 @@ export function importFunction(definition: FunctionDef, options: ImportOptions =
     return output;
   });
   const ops = new Map(nodeDef.map((node) => [node.name, node.op]));
+  const calledBy = (node: GraphNode, source: string) =>
+    node.op === "StatefulPartitionedCall" ? options.functions?.signatureOf(ops.get(source) as string) : undefined;
   const external = (edge: string) => {
     const isControl = edge.startsWith("^");
     return isControl && ops.has(edge.slice(1)) ? undefined : parameters.get(isControl ? edge.slice(1) : edge);
   };
   const outputOf = (node: GraphNode, edge: string) => {
     const [source, argument, index = "0"] = edge.split(":");
-    const offset = offsetOf(node, argument, options.functions?.signatureOf(ops.get(source) as string));
+    const offset = offsetOf(node, argument, calledBy(node, source));
     ensure(offset >= 0 && /^\d{1,9}$/.test(index), () => `In function ${name}, ${edge} is no output of ${node.op}`);
     return node.output(offset + Number(index));
   };

@@ -8,6 +8,7 @@ import type { NodeDef } from "../protobuf/generated/graph_pb.ts";
 import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
 import { tableName } from "../protobuf/op-names.ts";
 import { dtypeFromCode } from "../protobuf/types.ts";
+import { unfused } from "./fused.ts";
 
 /** The functions that imported nodes may name. */
 export interface FunctionSource {
@@ -135,7 +136,7 @@ export function importNodes(
   definitions: readonly NodeDef[],
   { functions, keepsDevices, prefix = "", external, outputOf = indexedOutput }: ImportOptions = {},
 ): Map<string, GraphNode> {
-  const order = sorted(definitions, (edge) => external?.(edge) !== undefined);
+  const order = sorted(definitions.flatMap(unfused), (edge) => external?.(edge) !== undefined);
   const nodes = new Map<string, GraphNode>();
   for (const definition of order) {
     const { name, device } = definition;

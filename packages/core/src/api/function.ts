@@ -1,5 +1,12 @@
 // `tf.function`: trace once for each kind of call, then replay.
-import { type Closure, FunctionTracer, specificationOf } from "../graph/index.ts";
+import {
+  type Closure,
+  checkFits,
+  FunctionTracer,
+  specificationOf,
+  type TensorSpec,
+  typeOfSpec,
+} from "../graph/index.ts";
 import {
   ambient,
   endStepIfLong,
@@ -8,17 +15,11 @@ import {
   type TensorType,
   Trie,
   type TrieNode,
-  tensorType,
   Variable,
 } from "../runtime/index.ts";
-import { areCompatible, type DType, ensure, formatShape, isDType, type PartialShape } from "../tensor/index.ts";
+import { ensure } from "../tensor/index.ts";
 
-/** The dtype and shape of an input. In `shape`, -1 is any size, and `null` any rank. */
-export interface TensorSpec {
-  readonly shape: PartialShape;
-  /** By default `float32`. */
-  readonly dtype?: DType;
-}
+export type { TensorSpec };
 
 export interface FunctionOptions {
   /** One entry for each tensor among the arguments, in order. One trace then serves every call that fits. */
@@ -60,18 +61,6 @@ function replaceLeaves(item: unknown, isLeaf: (item: unknown) => boolean, replac
 interface Trace extends Closure {
   /** The body's result, whose tensors only mark the places of the outputs. */
   readonly result: unknown;
-}
-
-export function typeOfSpec({ shape, dtype = "float32" }: TensorSpec): TensorType {
-  ensure(isDType(dtype) && (shape === null || Array.isArray(shape)), () => "A tensor's spec must be { shape, dtype }");
-  return tensorType(dtype, shape);
-}
-
-/** Throws unless `tensor`, called `name`, has the dtype of `type` and a shape that may be its shape. */
-export function checkFits(tensor: Tensor, { dtype, shape }: TensorType, name: string): void {
-  ensure(tensor.dtype === dtype && areCompatible(tensor.partialShape, shape), () => {
-    return `${name} is ${tensor.dtype} ${formatShape(tensor.partialShape)}, but must be ${dtype} ${formatShape(shape)}`;
-  });
 }
 
 class Traces {

@@ -33,6 +33,9 @@ function suitsForwardMode({ grad }) {
   return isNonZero && expected.every(isPlain) && grad.upstream.every(isPlain);
 }
 
+/** TensorFlow has no gradient for the op that this one's gradient uses, so forward mode is refused. */
+const lacksForwardMode = (op, path) => op === "CropAndResize" && path === "boxes";
+
 const products = (a, b) => Array.from(a, (value, position) => value * b[position]);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -48,7 +51,9 @@ test.each(families)("forward mode agrees with the recorded gradients of %s", asy
     counts.set(op, (counts.get(op) ?? 0) + 1);
     if (counts.get(op) > CASES_PER_OP) continue;
     const args = Object.fromEntries(Object.entries(kwargs).map(([name, value]) => [name, build(value)]));
-    const sources = Object.entries(grad.expected).filter(([, recorded]) => recorded !== null);
+    const sources = Object.entries(grad.expected).filter(
+      ([path, recorded]) => recorded !== null && !lacksForwardMode(op, path),
+    );
     const primals = sources.map(([path]) => path.split(".").reduce((value, key) => value[key], args));
     const directions = sources.map(([, recorded]) =>
       Array.from({ length: valueCount(recorded) }, (_, i) => 1 + (i % 3)),

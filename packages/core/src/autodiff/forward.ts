@@ -1,6 +1,6 @@
-import { zerosShapedLike } from "../ops/emit.ts";
+import { onesLike, zerosShapedLike } from "../ops/emit.ts";
 import { ambient, callSynchronously, Owner, scoped, type Tensor, withAmbient } from "../runtime/index.ts";
-import { ensure } from "../tensor/index.ts";
+import { ensure, INEXACT_TYPES } from "../tensor/index.ts";
 import { isDifferentiable } from "./backpropagation.ts";
 import { checkLike, disposeEntry, type TapeEntry } from "./entries.ts";
 import { flattenStructure, mapStructure, type Structure, type WithLeaves } from "./structure.ts";
@@ -81,7 +81,10 @@ export class ForwardAccumulator extends Differentiator {
   /** The backward function is linear in its upstream gradients, so its own gradient, at any point, is the forward one. */
   #propagate(entry: TapeEntry, outputs: readonly Tensor[]): void {
     const tangents = entry.inputs.map(({ id }) => this.#tangents.get(id)?.tangent);
-    const upstream = entry.outputs.map(zerosShapedLike);
+    // Ones, since a gradient that splits its upstream by sign has no slope at zero.
+    const upstream = entry.outputs
+      .map(zerosShapedLike)
+      .map((zeros) => (INEXACT_TYPES.includes(zeros.dtype) ? onesLike(zeros) : zeros));
     using tape = new GradientTape({ watchAccessedVariables: false });
     tape.watch(upstream);
     const isConnected = upstream.map(({ dtype }) => isDifferentiable(dtype));

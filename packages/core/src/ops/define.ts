@@ -16,3 +16,18 @@ export function defineOp<
   const definition = registerOp(name, entry as unknown as Parameters<typeof registerOp>[1]);
   return definition as OpDefinition<Inputs, Outputs, Declarations>;
 }
+
+/**
+ * The same op with a gradient. TensorFlow declares that some gradient ops have none, which would make second
+ * derivatives and forward mode silently zero; so our own gradients run those ops in this form.
+ */
+export function withGradient<
+  Inputs extends Arguments,
+  Outputs extends Arguments,
+  Declarations extends AttrDeclarations,
+>(
+  definition: OpDefinition<Inputs, Outputs, Declarations>,
+  gradient: OpEntry<Inputs, Outputs, Declarations, never, Tensor>["gradient"],
+): OpDefinition<Inputs, Outputs, Declarations> {
+  return { ...definition, entry: { ...definition.entry, gradient: gradient as OpDefinition["entry"]["gradient"] } };
+}

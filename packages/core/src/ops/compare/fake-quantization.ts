@@ -1,9 +1,10 @@
 // Rounding to a grid of 2 ** num_bits levels, as quantization-aware training does.
 import { generate, type LazyTensor, map, reduce, type Scalar } from "../../ir/index.ts";
+import { executeByKeyword } from "../../runtime/index.ts";
 import type { TensorInfo } from "../../table/index.ts";
 import { ensure, withRank } from "../../tensor/index.ts";
-import { attr, defineOp } from "../define.ts";
-import { invokeAll, type Tensor } from "../emit.ts";
+import { attr, defineOp, withGradient } from "../define.ts";
+import { add, invoke, mul, onesLike, sub, type Tensor, where } from "../emit.ts";
 import { commonShape } from "../pointwise.ts";
 
 const ATTRS = { num_bits: attr.int(8), narrow_range: attr.bool(false) };
@@ -48,10 +49,10 @@ export const FakeQuantWithMinMaxVars = defineOp("FakeQuantWithMinMaxVars", {
       const level = x.clamp(low, high).sub(low).mul(levelsPerUnit).sub(levelsBelowZero).add(0.5).floor();
       return isUnset.select(0, level.mul(step));
     }),
-  gradient(gradients, { inputs, attrs }) {
+  gradient(gradients, { inputs, attrs }): Record<"inputs" | "min" | "max", () => Tensor> {
     let results: Tensor[] | undefined;
     const result = (position: number) => () => {
-      results ??= invokeAll("FakeQuantWithMinMaxVarsGradient", { gradients, ...inputs, ...attrs });
+      results ??= executeByKeyword(DIFFERENTIABLE_GRADIENT, { gradients, ...inputs, ...attrs });
       return results[position];
     };
     return { inputs: result(0), min: result(1), max: result(2) };
@@ -85,3 +86,15 @@ export const FakeQuantWithMinMaxVarsGradient = defineOp("FakeQuantWithMinMaxVars
   },
   gradient: null,
 });
+
+const DIFFERENTIABLE_GRADIENT = withGradient(
+  FakeQuantWithMinMaxVarsGradient,
+  ([inside, below, above], { inputs, attrs }) => ({
+    gradients() {
+      const isInside = invoke("FakeQuantWithMinMaxVarsGradient", { ...inputs, ...attrs, gradients: onesLike(inside) });
+      // The range always holds zero, so the sign tells its two outsides apart.
+      const outside = where(invoke("Less", { x: inputs.inputs, y: 0 }), below, above);
+      return add(mul(isInside, inside), mul(sub(1, isInside), outside));
+    },
+  }),
+);

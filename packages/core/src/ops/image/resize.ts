@@ -1,6 +1,6 @@
 import type { LazyTensor } from "../../ir/index.ts";
 import { executeOne } from "../../runtime/index.ts";
-import type { OpDefinition, TensorInfo, UntypedEntry } from "../../table/index.ts";
+import type { OpDefinition, TensorInfo } from "../../table/index.ts";
 import {
   type DType,
   ensure,
@@ -10,7 +10,7 @@ import {
   type Shape,
   withRank,
 } from "../../tensor/index.ts";
-import { attr, defineOp } from "../define.ts";
+import { attr, defineOp, withGradient } from "../define.ts";
 import { cast, invoke, type Tensor } from "../emit.ts";
 import { refuseGradient } from "../refuse-gradient.ts";
 import { type Grid, resample, resampleDirectly, transposeTaps } from "./resampling.ts";
@@ -113,12 +113,12 @@ export const ResizeBicubicGrad = defineResizeGradient("ResizeBicubic", bicubic, 
 export const ResizeBicubic = defineResize("ResizeBicubic", bicubic, resample, ResizeBicubicGrad);
 
 export const ResizeBilinearGrad = defineResizeGradient("ResizeBilinear", bilinear, FLOAT_TYPES);
-// TensorFlow declares that ResizeBilinearGrad has no gradient, which would make second derivatives and forward mode
-// silently zero. So the gradient of ResizeBilinear runs the same op through an entry that has one.
-export const ResizeBilinear = defineResize("ResizeBilinear", bilinear, resampleDirectly, {
-  ...ResizeBilinearGrad,
-  entry: { ...ResizeBilinearGrad.entry, gradient: resizeAgain("ResizeBilinear") as UntypedEntry["gradient"] },
-});
+export const ResizeBilinear = defineResize(
+  "ResizeBilinear",
+  bilinear,
+  resampleDirectly,
+  withGradient(ResizeBilinearGrad, resizeAgain("ResizeBilinear")),
+);
 
 export const ResizeNearestNeighbor = defineOp("ResizeNearestNeighbor", {
   inputs: { images: "T", size: "int32" },

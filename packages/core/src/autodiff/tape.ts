@@ -33,6 +33,11 @@ export abstract class Differentiator implements Recorder {
   }
 }
 
+/** Whether an active differentiator follows any of `inputs`. Each gets to notice the variables among them. */
+export function isFollowed(inputs: readonly Tensor[]): boolean {
+  return ambient.recorders.filter((each) => each instanceof Differentiator && each.follows(inputs)).length > 0;
+}
+
 /** Shows the active differentiators that `outputs` come from `inputs`. Each that follows one calls `describe`. */
 export function offerEntry(
   inputs: readonly Tensor[],
@@ -114,15 +119,15 @@ export class GradientTape extends Differentiator {
   /** @internal */
   follows(inputs: readonly Tensor[]): boolean {
     if (this.#isSpent) return false;
-    let isFollowed = false;
+    let isAnyFollowed = false;
     for (const input of inputs) {
       if (input.dtype === "resource" && this.#watchesVariables) {
         const variable = variableOf(input);
         if (variable?.trainable && isDifferentiable(variable.dtype)) this.watch(variable);
       }
-      isFollowed ||= this.#followed.has(input.id);
+      isAnyFollowed ||= this.#followed.has(input.id);
     }
-    return isFollowed;
+    return isAnyFollowed;
   }
 
   /** @internal */

@@ -70,12 +70,15 @@ export class GraphFunction implements FunctionParts {
       inputs.length === this.inputs.length,
       () => `${this.name} takes ${this.inputs.length} inputs, not ${inputs.length}`,
     );
+    return guardingEffects(() => this.run(inputs));
+  }
+
+  protected run(inputs: readonly Tensor[]): Tensor[] {
     if (this.#schedule === undefined) {
       this.checkOps();
       this.#schedule = new Schedule(this.nodes, this.inputs, this.outputs);
     }
-    const schedule = this.#schedule;
-    return guardingEffects(() => schedule.run(inputs));
+    return this.#schedule.run(inputs);
   }
 }
 

@@ -1,6 +1,6 @@
 // What running, tracing and differentiating control flow all need to know.
 import type { Tensor } from "../runtime/index.ts";
-import { decodeNumbers } from "../tensor/index.ts";
+import { decodeNumbers, type PartialShape, UNKNOWN } from "../tensor/index.ts";
 import type { GraphFunction } from "./function.ts";
 import type { Output } from "./graph.ts";
 
@@ -9,6 +9,11 @@ export function isTrue(predicate: Tensor): boolean {
   const host = predicate.readSync();
   if (host.shape.length > 0) return host.data.length > 0;
   return host.dtype === "string" ? host.data[0] !== "" : Array.from(decodeNumbers(host)).some((part) => part !== 0);
+}
+
+/** All that is known of a tensor that has one shape or the other. */
+export function commonShape(a: PartialShape, b: PartialShape): PartialShape {
+  return a === null || a.length !== b?.length ? null : a.map((size, axis) => (size === b[axis] ? size : UNKNOWN));
 }
 
 /** The output that `output` only passes on. */

@@ -1,7 +1,7 @@
 // The `TensorList*` ops that loops use. The gradient of a list is a list of its length, in which unset means zero.
 import { attr, defineOp } from "../../ops/define.ts";
 import { invoke, invokeAll, shapeOf, zerosShapedLike } from "../../ops/emit.ts";
-import { type Tensor, tensor } from "../../runtime/index.ts";
+import { tensor } from "../../runtime/index.ts";
 import { ensure, INDEX_TYPES, indices, UNKNOWN } from "../../tensor/index.ts";
 import { rowsOf, TensorList } from "../tensor-list.ts";
 import {
@@ -12,12 +12,11 @@ import {
   numberIn,
   OF_DTYPE,
   OF_DTYPE_AND_SHAPE,
+  resizedLike,
   rowShapeOf,
   shapeIn,
+  spellShape,
 } from "./list-arguments.ts";
-
-const resizedLike = (list: Tensor, model: Tensor) =>
-  invoke("TensorListResize", { input_handle: list, size: lengthOf(model) });
 
 export const EmptyTensorList = defineOp("EmptyTensorList", {
   inputs: { element_shape: "shape_type", max_num_elements: "int32" },
@@ -179,7 +178,6 @@ export const TensorListElementShape = defineOp("TensorListElementShape", {
   outputs: { element_shape: "shape_type" },
   attrs: { shape_type: attr.type(INDEX_TYPES) },
   shape: () => null,
-  run: ({ input_handle }, { shape_type }) =>
-    tensor(TensorList.of(input_handle).type.shape ?? UNKNOWN, null, shape_type),
+  run: ({ input_handle }, { shape_type }) => spellShape(TensorList.of(input_handle).type.shape, shape_type),
   gradient: null,
 });

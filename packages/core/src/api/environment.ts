@@ -19,7 +19,7 @@ let starting: Promise<unknown> = Promise.resolve();
 
 /** Resolves when the best device is ready, or the one that `setBackend` or `init` chose. */
 export async function ready(): Promise<void> {
-  const outcome = starting.then(() => isInitialized() || init());
+  const outcome = starting.then(() => (isInitialized() ? undefined : init()));
   starting = outcome.catch(() => false);
   await outcome;
 }

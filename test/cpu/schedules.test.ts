@@ -99,3 +99,7 @@ sweep("convolutions by Winograd's method, by filters", [16, 17, 23, ...around(64
   convolution([1, 11, 10, 20], filters),
 );
 sweep("depthwise convolutions, by width", upTo(9), (width) => depthwise([2, 30, width, 37]));
+for (const layout of ["nn", "tn", "nt"]) {
+  sweep(`deep products ${layout}`, [...around(1024), 5003, 20_000], (k) => matMul(2, 7, k, 9, layout));
+}
+sweep("deep filter gradients", [1, 2, 7, 19, 35], (images) => convolution([images, 23, 25, 3], 10, "filter"));

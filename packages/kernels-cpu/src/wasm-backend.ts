@@ -198,12 +198,14 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
     this.#copyInUse = copy;
     try {
       for (let at = 0; at < temporaries.length; at++) {
-        const block = at === 0 && kept !== undefined ? kept : this.#heap.allocate(temporaries[at](parameters));
+        const block =
+          at === packing?.temporary && kept !== undefined ? kept : this.#heap.allocate(temporaries[at](parameters));
         if (block !== kept) taken.push(block);
         this.#heap.words[firstWord + at] = block.address;
       }
       this.#runPasses(program, kept === undefined ? 0 : 1, parameters);
-      if (copy !== undefined && kept === undefined && this.#packed.keep(copy, taken[0])) taken.shift();
+      if (packing && copy && !kept && this.#packed.keep(copy, taken[packing.temporary]))
+        taken.splice(packing.temporary, 1);
     } finally {
       this.#copyInUse = undefined;
       for (const block of taken) this.#heap.release(block);

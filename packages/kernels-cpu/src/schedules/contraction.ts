@@ -17,6 +17,9 @@ const BLOCK_ROWS = 96;
 const BLOCK_COLUMNS = 256;
 const BLOCK_DEPTH = 256;
 
+/** Where the right operand is the larger, narrow blocks let the threads divide it instead of each reading all of it. */
+const NARROW_BLOCK_COLUMNS = 64;
+
 /** Matrix-vector products and depthwise windows reuse too little to repay packing; they do better as maps. */
 export function isWorthTiling({ batch, rows, columns, depth }: Contraction): boolean {
   if (rows.length === 0 || columns.length === 0 || depth.length === 0) return false;
@@ -26,6 +29,8 @@ export function isWorthTiling({ batch, rows, columns, depth }: Contraction): boo
 
 /** How the tile product gets at the left operand. */
 interface LeftOperand {
+  /** Otherwise it is copied, once for each block of columns. */
+  readonly isInPlace: boolean;
   /** The elements between neighbours in depth. */
   readonly step: number;
   readonly blockDepth: number;
@@ -39,6 +44,7 @@ function leftOperandOf({ rows, depth, left }: Contraction, blockRows: number): L
     const [pitch, step] = [strideOf(index, rows[0]), strideOf(index, depth[0])];
     if (guard === TRUE && pitch !== undefined && step !== undefined && isConstant(step, 1)) {
       return {
+        isInPlace: true,
         step: 1,
         blockDepth: evenBlock(likely(depth), BLOCK_DEPTH, LANES),
         prepare(_printer, _reserve, rowSpan, depthSpan) {
@@ -55,6 +61,7 @@ function leftOperandOf({ rows, depth, left }: Contraction, blockRows: number): L
   const blockDepth = evenBlock(likely(depth), BLOCK_DEPTH / (isTransposed ? 2 : 1), hasWholeRuns ? run : LANES);
   const pitch = (isTransposed ? BLOCK_ROWS : blockDepth) + LANES;
   return {
+    isInPlace: false,
     step: isTransposed ? pitch : 1,
     blockDepth,
     prepare(printer, reserve, rowSpan, depthSpan) {
@@ -74,9 +81,10 @@ export function scheduleContraction(plan: Plan, contraction: Contraction, writes
   const { bytes } = DTYPES[type];
   const [rowCount, columnCount, depthCount] = [rows, columns, depth].map(countOf);
   const tile = chooseTile(type, likely(rows), likely(columns));
-  const blockColumns = evenBlock(likely(columns), BLOCK_COLUMNS, tile.width);
   const blockRows = Math.floor(BLOCK_ROWS / tile.rows) * tile.rows;
   const left = leftOperandOf(contraction, blockRows);
+  const isNarrow = left.isInPlace && likely(rows) < likely(columns);
+  const blockColumns = evenBlock(likely(columns), isNarrow ? NARROW_BLOCK_COLUMNS : BLOCK_COLUMNS, tile.width);
   const right = packRight(plan, contraction, [contraction.right], tile.width);
   plan.tile = { ...tile, leftStep: left.step };
 

@@ -1,5 +1,6 @@
 import type { Kernel, MapKernel, Reduce } from "@eagerflow/core/ir";
 import { isWorthTiling, scheduleContraction } from "./contraction.ts";
+import { scheduleDeepContraction } from "./deep-contraction.ts";
 import { scheduleMap } from "./map.ts";
 import { Plan } from "./plan.ts";
 import { scheduleScan } from "./scan.ts";
@@ -16,7 +17,8 @@ function scheduleMapKernel(plan: Plan, { axes, rowAxes, stores, contraction }: M
   }
   const [left, right, sum] = [contraction.left, contraction.right, contraction.sum].map(storage.rewrite);
   const decoded = { ...contraction, left, right, sum: sum as Reduce };
-  if (!scheduleWinograd(plan, decoded, writes)) scheduleContraction(plan, decoded, writes);
+  if (scheduleWinograd(plan, decoded, writes) || scheduleDeepContraction(plan, decoded, axes, writes)) return;
+  scheduleContraction(plan, decoded, writes);
 }
 
 export function schedule(kernel: Kernel): Plan {

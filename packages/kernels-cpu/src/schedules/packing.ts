@@ -142,7 +142,7 @@ export function packRight(
       if (input.kind !== "parameter") return [];
       return input.type.endsWith("64") ? [input.word, input.word + 1] : [input.word];
     });
-    plan.packing = { slot: only.slot, words };
+    plan.packing = { temporary: plan.temporaries.length - 1, slot: only.slot, words };
   }
   return {
     panelsAt(column: Expression, position: Expression, plane: Expression | number = 0): Matrix {

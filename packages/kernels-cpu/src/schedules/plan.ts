@@ -31,8 +31,9 @@ export interface WasmPass {
 /** A step in JavaScript. `addresses` has an entry for each slot. */
 export type HostPass = (memory: ArrayBufferLike, addresses: Uint32Array, parameters: Uint32Array) => void;
 
-/** Says that the first pass only fills the first temporary, from one buffer and some words of the parameters. */
+/** Says that the first pass only fills one temporary, from one buffer and some words of the parameters. */
 export interface Packing {
+  readonly temporary: number;
   readonly slot: number;
   readonly words: readonly number[];
 }

@@ -1,8 +1,10 @@
 // What the schedules that multiply by tiles have in common.
 import {
   type Axis,
+  and,
   type Expression,
   integer,
+  load,
   nextId,
   type Reduce,
   rewriter,
@@ -61,6 +63,15 @@ export function evenBlock(length: number, limit: number, step: number): number {
   return Math.ceil(length / Math.ceil(length / limit) / step) * step;
 }
 
+/** `value` with no load that touches memory unless `condition` holds. */
+export function guarded(value: Expression, condition: Expression): Expression {
+  return rewriter((part, rewrite) => {
+    if (part.kind !== "load") return undefined;
+    const [guard, index] = part.operands.map(rewrite);
+    return load(part.source, and(guard, condition), [index]);
+  })(value);
+}
+
 /** A block's first element, and the elements between its rows or panels. */
 export interface Matrix {
   readonly source: Source;
@@ -88,6 +99,11 @@ export function multiplyBlock(printer: Printer, tile: Tile, product: BlockProduc
   );
 }
 
+export function replacing(writes: readonly Write[], sum: Reduce, value: Expression): Write[] {
+  const replace = rewriter((part) => (part === sum ? value : undefined));
+  return rewriteAll(writes, replace);
+}
+
 /** What a kernel does with its sums. */
 export class Epilogue {
   readonly cycles: Measure;
@@ -107,7 +123,6 @@ export class Epilogue {
   }
 
   #given(value: Expression): Write[] {
-    const replace = rewriter((part) => (part === this.#sum ? value : undefined));
-    return rewriteAll(this.#writes, replace);
+    return replacing(this.#writes, this.#sum, value);
   }
 }

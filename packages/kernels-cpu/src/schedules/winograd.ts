@@ -3,14 +3,11 @@
 // outputs whose windows do not hold it.
 import {
   type Axis,
-  and,
   axis,
   type Contraction,
   type Expression,
   integer,
-  load,
   operation,
-  rewriter,
   Scalar,
   substitution,
 } from "@eagerflow/core/ir";
@@ -21,7 +18,7 @@ import { LANES } from "../wasm/values.ts";
 import { packRight } from "./packing.ts";
 import { element, type Plan } from "./plan.ts";
 import { spanOfBlocks } from "./points.ts";
-import { chooseTile, Epilogue, evenBlock, multiplyBlock } from "./tiles.ts";
+import { chooseTile, Epilogue, evenBlock, guarded, multiplyBlock } from "./tiles.ts";
 
 const PLANES = 16;
 
@@ -56,15 +53,6 @@ function aligned(operands: Expression[] | undefined, position: Axis, tap: Axis):
   const slide = substitution([position, tap], [plus(position, tap), integer(0)]);
   const flipped = operands.map(substitution([tap], [minus(2, tap)]));
   return [operands, flipped].find(([image]) => slide(image) === image);
-}
-
-/** `value` with no load that touches memory unless `condition` holds. */
-function guarded(value: Expression, condition: Expression): Expression {
-  return rewriter((part, rewrite) => {
-    if (part.kind !== "load") return undefined;
-    const [guard, index] = part.operands.map(rewrite);
-    return load(part.source, and(guard, condition), [index]);
-  })(value);
 }
 
 /** Adds the passes and returns true, if the contraction is such a convolution and is large enough. */

@@ -13,6 +13,7 @@ import {
 } from "./engine.ts";
 import { Executor } from "./executor.ts";
 import { OpBuilder } from "./op-builder.ts";
+import { StateStore } from "./state-store.ts";
 
 /** What happens when an op's input is on another device: an error, a copy with a warning, or just a copy. */
 export type PlacementPolicy = "explicit" | "warn" | "silent" | "silentForInt32";
@@ -31,50 +32,82 @@ export interface ContextOptions {
   readonly softPlacement?: boolean;
   /** Whether the executor is asynchronous. */
   readonly isAsync?: boolean;
+  /** A context whose GPU and threads to keep, unless the other options ask for different ones. */
+  readonly base?: Context;
+}
+
+function checkCount(name: string, count: number | undefined): void {
+  const isValid = count === undefined || (Number.isInteger(count) && count >= 1 && count <= 1024);
+  ensure(isValid, () => `${name} is ${count}, but must be a whole number from 1 to 1024`);
+}
+
+async function gpuEngineFor({ gpu, base }: ContextOptions, type: string | undefined): Promise<Engine | undefined> {
+  if (gpu !== undefined) return openGpuEngine(gpu, type !== undefined);
+  if (type === "CPU") return undefined;
+  const shared = base?.devices.find((device) => device.type === "GPU")?.engine;
+  return shared ?? (base === undefined || type === "GPU" ? openGpuEngine(gpu, type !== undefined) : undefined);
 }
 
 /** Devices, an executor, and state such as named variables. Tensors belong to the process, and outlive it. */
 export class Context {
-  /** The CPUs, then the GPU if there is one. */
-  readonly devices: readonly Device[];
   /** Where ops run unless they ask for a device. */
   readonly defaultDevice: Device;
   readonly cpu: Device;
   placementPolicy: PlacementPolicy;
   softPlacement: boolean;
   executor: Executor;
-  readonly #state = new Map<unknown, unknown>();
+  /** Whether the op builder logs where each op runs. */
+  logsPlacement = false;
+  /** @internal What may be dropped at any time, such as the positions of seeded random ops. */
+  readonly caches = new StateStore();
+  /** @internal What lasts until the outermost step ends. */
+  readonly stepState = new StateStore();
+  readonly #state = new StateStore();
+  readonly #devices: Device[];
+  readonly #defaultExecutor: Executor;
+  #openSteps = 0;
   readonly #devicesByName = new Map<string, Device>();
 
   /** @internal Use `Context.create`. */
   constructor(options: ContextOptions = {}, gpu?: Engine) {
-    const cpus = Array.from({ length: options.cpuCount ?? 1 }, (_, index) => new Device("CPU", index, cpuEngine));
-    this.devices = gpu === undefined ? cpus : [...cpus, new Device("GPU", 0, () => gpu)];
-    this.cpu = cpus[0];
+    this.#devices = gpu === undefined ? [] : [new Device("GPU", 0, () => gpu)];
+    this.ensureCpus(options.cpuCount ?? 1);
+    this.cpu = this.#devices[0];
     this.defaultDevice = this.findDevice(options.device ?? (gpu === undefined ? "CPU" : "GPU"));
     this.placementPolicy = options.placementPolicy ?? "silent";
     this.softPlacement = options.softPlacement ?? true;
     this.executor = new Executor(options);
+    this.#defaultExecutor = this.executor;
   }
 
   static async create(options: ContextOptions = {}): Promise<Context> {
-    const { threads, cpuCount } = options;
-    for (const [name, count] of Object.entries({ threads, cpuCount })) {
-      const isValid = count === undefined || (Number.isInteger(count) && count >= 1 && count <= 1024);
-      ensure(isValid, () => `${name} is ${count}, but must be a whole number from 1 to 1024`);
-    }
+    const { threads, base } = options;
+    checkCount("threads", threads);
     const { type } = parseDeviceName(options.device ?? "");
-    const wantsGpu = type !== "CPU" || options.gpu !== undefined;
-    const gpu = wantsGpu ? await openGpuEngine(options.gpu, type !== undefined) : undefined;
+    const gpu = await gpuEngineFor(options, type);
     if (type === "GPU" && gpu === undefined) {
       const remedy = "On Node, install the `webgpu` package and a Vulkan, Metal or Direct3D driver; or use the CPU";
       throw new StatusError("UNAVAILABLE", `No WebGPU adapter was found. ${remedy}`);
     }
     const context = new Context(options, gpu);
-    if (context.defaultDevice.type === "CPU" || threads !== undefined) {
+    if ((context.defaultDevice.type === "CPU" && base === undefined) || threads !== undefined) {
       await (cpuEngine().backend as CpuBackend).setThreads?.(threads);
     }
     return context;
+  }
+
+  /** The CPUs, then the GPU if there is one. */
+  get devices(): readonly Device[] {
+    return this.#devices;
+  }
+
+  /** Adds CPU devices until there are `cpuCount`. */
+  ensureCpus(cpuCount: number): void {
+    checkCount("cpuCount", cpuCount);
+    const present = this.#devices.filter(({ type }) => type === "CPU").length;
+    for (let index = present; index < cpuCount; index++) {
+      this.#devices.splice(index, 0, new Device("CPU", index, cpuEngine));
+    }
   }
 
   /** Starts building the op called `name`. */
@@ -108,14 +141,35 @@ export class Context {
 
   /** What the context keeps under `key`, made on first use. `dispose` calls its `destroy` method, if it has one. */
   state<State>(key: unknown, create: () => State): State {
-    if (!this.#state.has(key)) this.#state.set(key, create());
-    return this.#state.get(key) as State;
+    return this.#state.obtain(key, create);
+  }
+
+  /** Steps nest by count. Resources that belong to a step are freed when the last one ends. */
+  startStep(): void {
+    this.#openSteps++;
+  }
+
+  endStep(): void {
+    this.#openSteps = Math.max(0, this.#openSteps - 1);
+    if (this.#openSteps === 0) this.stepState.clear();
+  }
+
+  /** Makes seeded random ops start their sequences again. */
+  clearCaches(): void {
+    this.caches.clear();
+  }
+
+  /** Waits for every op so far. Rejects with an asynchronous executor's failure, and also clears it. */
+  async wait(): Promise<void> {
+    const executors = [...new Set([this.#defaultExecutor, this.executor])];
+    const outcomes = await Promise.allSettled(executors.map((executor) => executor.wait()));
+    for (const executor of executors) executor.clearError();
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   }
 
   /** Frees the context's named variables and other state. Its tensors stay usable. */
   dispose(): void {
-    for (const state of this.#state.values()) (state as { destroy?(): void }).destroy?.();
-    this.#state.clear();
+    for (const store of [this.stepState, this.caches, this.#state]) store.clear();
   }
 }
 

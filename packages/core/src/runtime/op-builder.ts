@@ -1,8 +1,8 @@
 import { type Argument, type Attrs, type AttrValue, findOp, lengthOf, type OpDefinition } from "../table/index.ts";
 import { ensure } from "../tensor/index.ts";
-import { ambient } from "./ambient.ts";
+import { ambient, currentDevice } from "./ambient.ts";
 import type { Context } from "./context.ts";
-import { type Device, formatDeviceName, parseDeviceName } from "./device.ts";
+import { formatDeviceName, parseDeviceName } from "./device.ts";
 import { execute } from "./execute.ts";
 import { Owner, Tensor } from "./tensor.ts";
 
@@ -22,7 +22,7 @@ export class OpBuilder {
   #nextArgument = 0;
   #deviceName = "";
   /** The last name given, and what it came to: a reused builder is nearly always given the same one. */
-  #placement: { given: string; canonical: string; device?: Device } | undefined;
+  #placement: { given: string; canonical: string } | undefined;
 
   constructor(context: Context, name: string) {
     this.context = context;
@@ -71,6 +71,11 @@ export class OpBuilder {
     if (typeListAttr !== undefined) this.#attrs[typeListAttr] ??= tensors.map(({ dtype }) => dtype);
   }
 
+  /** Whether an attr has been set, or inferred from the inputs. */
+  hasAttr(name: string): boolean {
+    return Object.hasOwn(this.#attrs, name) || Object.hasOwn(this.#inferred, name);
+  }
+
   /** Sets an attr. It is checked when the op is executed. */
   attr(name: string, value: AttrValue | Tensor): this {
     this.#attrs[name] = value instanceof Tensor ? value.readSync() : value;
@@ -79,8 +84,9 @@ export class OpBuilder {
 
   /** Asks for a device; `""` leaves the choice to the context. */
   device(name: string): this {
-    if (this.#placement?.given !== name)
+    if (this.#placement?.given !== name) {
       this.#placement = { given: name, canonical: formatDeviceName(parseDeviceName(name)) };
+    }
     this.#deviceName = this.#placement.canonical;
     return this;
   }
@@ -97,19 +103,18 @@ export class OpBuilder {
     const { context, device } = ambient;
     try {
       ambient.context = this.context;
-      ambient.device = this.#requestedDevice() ?? (context === this.context ? device : undefined);
-      return execute(this.#definition, this.#inputs, this.#attrs);
+      if (this.#deviceName !== "") ambient.device = this.context.place(this.#deviceName);
+      else if (context !== this.context) ambient.device = undefined;
+      const outputs = execute(this.#definition, this.#inputs, this.#attrs);
+      if (this.context.logsPlacement) {
+        console.info(`Executing op ${this.#definition.name} in device ${outputs[0]?.device ?? currentDevice().name}`);
+      }
+      return outputs;
     } finally {
       ambient.context = context;
       ambient.device = device;
       this.dispose();
     }
-  }
-
-  #requestedDevice(): Device | undefined {
-    if (this.#deviceName === "" || this.#placement === undefined) return undefined;
-    this.#placement.device ??= this.context.place(this.#deviceName);
-    return this.#placement.device;
   }
 
   /** Makes it a fresh op, by default of the same name, with no inputs, attrs or device. */

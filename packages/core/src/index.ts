@@ -1,5 +1,6 @@
 // The public surface. The package's entry point adds the backends.
 
+export * from "./api/files.ts";
 export { type FunctionOptions, function, type TensorSpec, type TracedFunction } from "./api/function.ts";
 export {
   grad,
@@ -14,6 +15,7 @@ export {
   variableGrads,
 } from "./api/gradients.ts";
 export * from "./api/index.ts";
+export * as io from "./api/io.ts";
 export { raw } from "./api/raw.ts";
 export {
   customGrad,

@@ -1,0 +1,77 @@
+// `tf.io`. Every function is asynchronous, and loads its code when it is first used.
+import type { CheckpointEntry, LoadCheckpointOptions } from "../formats/checkpoint/index.ts";
+import type * as files from "../io/index.ts";
+import type { Cancellable, Mount, MountItem, ReadOptions, Uri } from "../io/index.ts";
+import { defineChunk } from "../ops/chunks.ts";
+import { withCheckpoints, withFiles } from "../ops/files/access.ts";
+import { currentDevice, fromHost, Tensor } from "../runtime/index.ts";
+import { ensure } from "../tensor/index.ts";
+
+export type { CheckpointEntry, LoadCheckpointOptions } from "../formats/checkpoint/index.ts";
+export type * from "../io/file-system.ts";
+export type { FileContents, InputFile, Mount, MountItem, OutputFile, Progress, ReadOptions, Uri } from "../io/index.ts";
+
+type Files = typeof files;
+
+const withNpy = defineChunk(".npy files", () => import("../formats/npy.ts"));
+
+function deferred<Name extends keyof Files>(name: Name): Files[Name] {
+  const call = async (...given: unknown[]) => withFiles((loaded) => Reflect.apply(loaded[name], undefined, given));
+  return call as Files[Name];
+}
+
+export const readFile: Files["readFile"] = deferred("readFile");
+export const readText: Files["readText"] = deferred("readText");
+export const writeFile: Files["writeFile"] = deferred("writeFile");
+export const openForReading: Files["openForReading"] = deferred("openForReading");
+export const openForWriting: Files["openForWriting"] = deferred("openForWriting");
+export const stat: Files["stat"] = deferred("stat");
+export const exists: Files["exists"] = deferred("exists");
+export const listDirectory: Files["listDirectory"] = deferred("listDirectory");
+export const createDirectory: Files["createDirectory"] = deferred("createDirectory");
+export const deleteFile: Files["deleteFile"] = deferred("deleteFile");
+export const deleteRecursively: Files["deleteRecursively"] = deferred("deleteRecursively");
+export const rename: Files["rename"] = deferred("rename");
+export const copy: Files["copy"] = deferred("copy");
+export const replaceDirectory: Files["replaceDirectory"] = deferred("replaceDirectory");
+export const settledDirectory: Files["settledDirectory"] = deferred("settledDirectory");
+
+/**
+ * Makes a read-only folder of what was dropped or picked. Give it a drop's `dataTransfer` before any `await`: the
+ * browser empties that when the handler returns.
+ *
+ * @example
+ * using folder = await tf.io.mount(event.dataTransfer);
+ * const model = await tf.loadSavedModel(folder.uri);
+ */
+export async function mount(source: DataTransfer | Iterable<MountItem> | File | FileSystemHandle): Promise<Mount> {
+  const dropped = (source as DataTransfer | undefined)?.items;
+  const entries = dropped && [...dropped].flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []);
+  const items =
+    entries ?? (Symbol.iterator in Object(source) ? [...(source as Iterable<MountItem>)] : [source as File]);
+  return withFiles(({ mountItems }) => mountItems(items));
+}
+
+/** The name, dtype and shape of each tensor in a checkpoint. It reads only the index. */
+export async function listCheckpoint(prefix: Uri, options?: Cancellable): Promise<CheckpointEntry[]> {
+  return withCheckpoints(({ listNamed }) => listNamed(prefix, options));
+}
+
+/** A checkpoint's tensors, by name. */
+export async function loadCheckpoint(prefix: Uri, options?: LoadCheckpointOptions): Promise<Record<string, Tensor>> {
+  const device = currentDevice();
+  return withCheckpoints(({ loadNamed }) => loadNamed(prefix, device, options));
+}
+
+/** The array in a NumPy `.npy` file, with its own dtype. */
+export async function loadNpy(uri: Uri, options?: ReadOptions): Promise<Tensor> {
+  const device = currentDevice();
+  return fromHost(await withNpy(({ readNpy }) => readNpy(uri, options)), device);
+}
+
+/** Writes a NumPy `.npy` file. */
+export async function saveNpy(uri: Uri, tensor: Tensor): Promise<void> {
+  ensure(tensor instanceof Tensor, () => "saveNpy takes a URI and then a tensor");
+  const array = await tensor.read(true);
+  await withNpy(({ writeNpy }) => writeNpy(uri, array));
+}

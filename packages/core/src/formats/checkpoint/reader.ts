@@ -1,0 +1,240 @@
+import {
+  describeUri,
+  fileError,
+  type InputFile,
+  joinPath,
+  nameOf,
+  parentOf,
+  type Sandbox,
+  settledDirectory,
+  toUri,
+  type Uri,
+} from "../../io/index.ts";
+import {
+  allocateHostData,
+  byteStringToText,
+  DTYPES,
+  type DType,
+  ensure,
+  formatShape,
+  type HostData,
+  type HostTensor,
+  isKnown,
+  isOpaque,
+  MAX_ELEMENTS,
+  partCount,
+  type Shape,
+  STORAGE_ARRAYS,
+  StatusError,
+  sameShape,
+  sizeOf,
+  storageTypeOf,
+} from "../../tensor/index.ts";
+import type { BundleEntryProto } from "../protobuf/generated/tensor_bundle_pb.ts";
+import { dtypeFromCode, shapeFromProto } from "../protobuf/types.ts";
+import { type BundleIndex, diagnose, indexUri, readIndex, shardUri } from "./bundle-index.ts";
+import { crc32c, mask } from "./checksum.ts";
+import { decodeStrings } from "./elements.ts";
+import {
+  copyOverlap,
+  intersect,
+  resolveSlice,
+  type Slice,
+  type SliceSpecification,
+  shapeOfSlice,
+  sizeOfSlice,
+  sliceFromProto,
+  sliceKey,
+  wholeOf,
+} from "./slices.ts";
+
+/** Each piece is checked while the next is on its way, and progress is reported between them. */
+const PIECE_BYTES = 4 << 20;
+
+/** A run of bytes in a data file, which holds one slice of a tensor. */
+interface Part {
+  readonly slice: Slice;
+  readonly shard: number;
+  readonly offset: number;
+  readonly size: number;
+  readonly checksum: number;
+}
+
+/** A tensor, or a slice of one, that has been found in the index. */
+export interface Selection {
+  /** As text. */
+  readonly name: string;
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly slice: Slice;
+  readonly parts: readonly Part[];
+}
+
+/** Reads one tensor at a time. Close it when done. */
+export class BundleReader {
+  readonly #prefix: string;
+  readonly #sandbox: Sandbox;
+  readonly #index: BundleIndex;
+  readonly #shards = new Map<number, InputFile>();
+  /** Every part is read into this, so that a load leaves no garbage to wait for the collector. */
+  #scratch = new Uint8Array();
+
+  private constructor(prefix: string, sandbox: Sandbox, index: BundleIndex) {
+    this.#prefix = prefix;
+    this.#sandbox = sandbox;
+    this.#index = index;
+  }
+
+  static async open(given: Uri, sandbox: Sandbox): Promise<BundleReader> {
+    await sandbox.ensureReadable(indexUri(given));
+    const folder = await settledDirectory(parentOf(given), nameOf(given));
+    const prefix = folder === parentOf(given) ? toUri(given) : joinPath(folder, nameOf(given));
+    return new BundleReader(prefix, sandbox, await readIndex(prefix, sandbox));
+  }
+
+  /** The tensors' names, as byte strings, in order. */
+  get keys(): string[] {
+    return [...this.#index.entries.keys()].filter((key) => !key.startsWith("\0"));
+  }
+
+  has(key: string): boolean {
+    return this.#index.entries.has(key);
+  }
+
+  #damaged(name: string, fault: string): StatusError {
+    return fileError("DATA_LOSS", "read", indexUri(this.#prefix), `it is damaged (the entry for "${name}" ${fault})`);
+  }
+
+  /** The tensor's entry, and the shape of the whole. */
+  describe(key: string): { entry: BundleEntryProto; shape: Shape } {
+    const name = byteStringToText(key);
+    const entry = this.#index.entries.get(key);
+    if (entry === undefined) {
+      const names = this.keys.map((known) => `"${byteStringToText(known)}"`);
+      const alike = names.filter((known) => known.includes(name));
+      const shown = (alike.length > 0 ? alike : names).slice(0, 5);
+      const contents = `it has ${shown.join(", ") || "none"}${names.length > shown.length ? ` among its ${names.length}` : ""}`;
+      throw new StatusError("NOT_FOUND", `${describeUri(this.#prefix)} has no tensor named "${name}"; ${contents}`);
+    }
+    const shape = entry.shape?.dim.every(({ size }) => size >= 0n) === false ? null : shapeFromProto(entry.shape);
+    if (!isKnown(shape)) throw this.#damaged(name, "has no valid shape");
+    return { entry, shape: shape as Shape };
+  }
+
+  /** Finds a tensor or a slice of it, and checks all that the index says of it. It reads no data. */
+  select(key: string, specification?: SliceSpecification): Selection {
+    const name = byteStringToText(key);
+    const { entry, shape } = this.describe(key);
+    const dtype = dtypeFromCode(entry.dtype);
+    if (isOpaque(dtype)) throw new StatusError("UNIMPLEMENTED", `"${name}" is a ${dtype} tensor, which cannot be read`);
+    ensure(specification === undefined || sameShape(specification.shape, shape), () => {
+      return `"${name}" has shape ${formatShape(shape)} in the checkpoint, not ${formatShape(specification?.shape ?? null)}`;
+    });
+    const wanted = (specification && resolveSlice(specification)) ?? wholeOf(shape);
+    const isSliced = entry.slices.length > 0;
+    const stored = (isSliced ? entry.slices.map(sliceFromProto) : [wholeOf(shape)]).map((given) => {
+      const slice = resolveSlice({ shape, slice: given });
+      const place = isSliced ? this.#index.entries.get(sliceKey(key, given)) : entry;
+      if (slice === undefined || place?.dtype !== entry.dtype)
+        throw this.#damaged(name, "lists a slice that is not there");
+      return this.#partOf(name, dtype, slice, place);
+    });
+    const parts = stored.filter(({ slice }) => sizeOfSlice(intersect(slice, wanted)) > 0);
+    const overlaps = (part: Part, at: number) =>
+      parts.slice(0, at).some(({ slice }) => sizeOfSlice(intersect(slice, part.slice)) > 0);
+    if (parts.some(overlaps)) throw this.#damaged(name, "lists slices that overlap");
+    const covered = parts.reduce((sum, { slice }) => sum + sizeOfSlice(intersect(slice, wanted)), 0);
+    ensure(covered === sizeOfSlice(wanted), () => `the checkpoint has only some of the slices of "${name}"`);
+    return { name, dtype, shape: shapeOfSlice(wanted), slice: wanted, parts };
+  }
+
+  #partOf(name: string, dtype: DType, slice: Slice, entry: BundleEntryProto): Part {
+    const [offset, size, count] = [Number(entry.offset), Number(entry.size), sizeOfSlice(slice)];
+    const isSizeRight = dtype === "string" ? size >= count : size === count * DTYPES[dtype].bytes;
+    if (!isSizeRight) throw this.#damaged(name, `has ${size} bytes for ${count} ${dtype} elements`);
+    const isPlaced = entry.shardId >= 0 && entry.shardId < this.#index.shardCount && offset >= 0;
+    if (!isPlaced || !Number.isSafeInteger(offset + size)) throw this.#damaged(name, "points to no data file");
+    return { slice, shard: entry.shardId, offset, size, checksum: entry.crc32c };
+  }
+
+  async #truncated(file: InputFile, name: string): Promise<StatusError> {
+    const start = new Uint8Array(256);
+    const reason = diagnose(start.subarray(0, await file.read(0, start)));
+    return fileError("DATA_LOSS", `read "${name}" from`, file.uri, reason);
+  }
+
+  /** The data file of `part`, checked to be long enough for it. */
+  async #fileOf(name: string, { shard, offset, size }: Part): Promise<InputFile> {
+    const file =
+      this.#shards.get(shard) ??
+      (await this.#sandbox.openForReading(shardUri(this.#prefix, shard, this.#index.shardCount)));
+    this.#shards.set(shard, file);
+    if (offset + size > (file.size ?? Infinity)) throw await this.#truncated(file, name);
+    return file;
+  }
+
+  /** Checks that the files are long enough for `selections`, and only then makes room to read them. */
+  async prepare(selections: readonly Selection[]): Promise<void> {
+    let largest = 0;
+    for (const { name, shape, parts } of selections) {
+      for (const part of parts) {
+        await this.#fileOf(name, part);
+        largest = Math.max(largest, part.size);
+      }
+      if (sizeOf(shape) <= MAX_ELEMENTS) continue;
+      throw new StatusError(
+        "RESOURCE_EXHAUSTED",
+        `"${name}" has ${sizeOf(shape)} elements; the limit is ${MAX_ELEMENTS}`,
+      );
+    }
+    if (largest > this.#scratch.length) this.#scratch = new Uint8Array(largest);
+  }
+
+  async #readPart({ name, dtype }: Selection, part: Part, onBytes: (count: number) => void): Promise<HostData> {
+    const file = await this.#fileOf(name, part);
+    const bytes = this.#scratch.subarray(0, part.size);
+    const pieceAt = (start: number) => bytes.subarray(start, start + PIECE_BYTES);
+    const storage = storageTypeOf(dtype);
+    let checksum = 0;
+    let arrival = file.read(part.offset, pieceAt(0));
+    for (let start = 0; start < part.size; start += PIECE_BYTES) {
+      const piece = pieceAt(start);
+      if ((await arrival) < piece.length) throw await this.#truncated(file, name);
+      onBytes(piece.length);
+      const next = start + PIECE_BYTES;
+      if (next < part.size) arrival = file.read(part.offset + next, pieceAt(next));
+      if (storage !== "string") checksum = crc32c(piece, checksum);
+    }
+    const count = sizeOfSlice(part.slice);
+    const text = storage === "string" ? decodeStrings(bytes, count) : undefined;
+    if ((storage === "string" && text === undefined) || mask(text?.checksum ?? checksum) !== part.checksum) {
+      const start = part.offset === 0 ? bytes : new Uint8Array();
+      throw fileError("DATA_LOSS", `read "${name}" from`, file.uri, `its checksum does not match: ${diagnose(start)}`);
+    }
+    if (storage === "string") return text?.strings as string[];
+    if (storage === "bool") for (let at = 0; at < count; at++) bytes[at] = Math.sign(bytes[at]);
+    return new STORAGE_ARRAYS[storage](bytes.buffer, 0, count * partCount(dtype));
+  }
+
+  /** The result's data is good only until the next read. */
+  async read(selection: Selection, onBytes: (count: number) => void = () => undefined): Promise<HostTensor> {
+    const { dtype, shape, slice, parts } = selection;
+    await this.prepare([selection]);
+    if (parts.length === 1 && sizeOfSlice(parts[0].slice) === sizeOf(shape)) {
+      return { dtype, shape, data: await this.#readPart(selection, parts[0], onBytes) };
+    }
+    const data = allocateHostData(dtype, sizeOf(shape));
+    for (const part of parts) {
+      const source = { slice: part.slice, data: await this.#readPart(selection, part, onBytes) };
+      copyOverlap(source, { slice, data }, partCount(dtype));
+    }
+    return { dtype, shape, data };
+  }
+
+  async close(): Promise<void> {
+    const files = [...this.#shards.values()];
+    this.#shards.clear();
+    this.#scratch = new Uint8Array();
+    await Promise.all(files.map((file) => file.close()));
+  }
+}

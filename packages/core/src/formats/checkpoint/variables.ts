@@ -1,0 +1,77 @@
+// Checkpoints by name, for the public API.
+import { type Cancellable, ensureNotAborted, type ReadOptions, type Uri, unrestricted } from "../../io/index.ts";
+import { type Device, type Tensor, type Variable, withoutRecording } from "../../runtime/index.ts";
+import { byteStringToText, type DType, ensure, type Shape, textToByteString } from "../../tensor/index.ts";
+import { dtypeFromCode } from "../protobuf/types.ts";
+import { BundleReader } from "./reader.ts";
+import { restoreTensors } from "./restore.ts";
+import { saveTensors } from "./writer.ts";
+
+/** Python's `tf.train.Checkpoint` adds this to the path of each variable. */
+const VALUE_SUFFIX = "/.ATTRIBUTES/VARIABLE_VALUE";
+
+export interface CheckpointEntry {
+  readonly name: string;
+  readonly dtype: DType;
+  readonly shape: Shape;
+}
+
+export interface LoadCheckpointOptions extends ReadOptions {
+  /** By default, every tensor. */
+  readonly names?: readonly string[];
+}
+
+function keyOf(reader: BundleReader, name: string): string {
+  const key = textToByteString(name);
+  return !reader.has(key) && reader.has(key + VALUE_SUFFIX) ? key + VALUE_SUFFIX : key;
+}
+
+export function saveNamed(prefix: Uri, named: readonly [string, Tensor][], options?: Cancellable): Promise<void> {
+  const requests = named.map(([name, tensor]) => ({ key: textToByteString(name), tensor }));
+  return saveTensors(prefix, requests, unrestricted(options));
+}
+
+/** Every value is read and checked before any is assigned. */
+export async function restoreNamed(
+  prefix: Uri,
+  named: readonly [string, Variable][],
+  options?: ReadOptions,
+): Promise<void> {
+  await Promise.all(named.map(([, variable]) => variable.ready()));
+  const choose = (reader: BundleReader) =>
+    named.map(([name, { dtype, shape, placement }]) => ({ key: keyOf(reader, name), dtype, shape, device: placement }));
+  const values = await restoreTensors(prefix, choose, unrestricted(options));
+  try {
+    ensureNotAborted(options?.signal);
+    for (const [name, { isDisposed }] of named) ensure(!isDisposed, () => `The variable "${name}" is disposed`);
+    for (const [position, [, variable]] of named.entries()) withoutRecording(() => variable.assign(values[position]));
+  } finally {
+    for (const value of values) value.dispose();
+  }
+}
+
+export async function loadNamed(
+  prefix: Uri,
+  device: Device,
+  options: LoadCheckpointOptions = {},
+): Promise<Record<string, Tensor>> {
+  let names: readonly string[] = [];
+  const choose = (reader: BundleReader) => {
+    names = options.names ?? reader.keys.map(byteStringToText);
+    return (options.names?.map((name) => keyOf(reader, name)) ?? reader.keys).map((key) => ({ key, device }));
+  };
+  const values = await restoreTensors(prefix, choose, unrestricted(options));
+  const named = values.map((value, position) => {
+    using internal = value;
+    return [names[position], internal.share()];
+  });
+  return Object.fromEntries(named);
+}
+
+export async function listNamed(prefix: Uri, options?: Cancellable): Promise<CheckpointEntry[]> {
+  const reader = await BundleReader.open(prefix, unrestricted(options));
+  return reader.keys.map((key) => {
+    const { entry, shape } = reader.describe(key);
+    return { name: byteStringToText(key), dtype: dtypeFromCode(entry.dtype), shape };
+  });
+}

@@ -1,0 +1,167 @@
+import { create } from "@bufbuild/protobuf";
+import {
+  deleteDirectory,
+  deleteFile,
+  describeUri,
+  duplicate,
+  ensureNotAborted,
+  exists,
+  joinPath,
+  type OutputFile,
+  parentOf,
+  placeOf,
+  replaceDirectory,
+  type Sandbox,
+  type Uri,
+  withNewFile,
+  writeFile,
+} from "../../io/index.ts";
+import type { Tensor } from "../../runtime/index.ts";
+import {
+  byteStringToText,
+  bytesOf,
+  ensure,
+  formatShape,
+  type HostTensor,
+  indices,
+  isOpaque,
+  StatusError,
+  sameShape,
+} from "../../tensor/index.ts";
+import { type BundleEntryProto, BundleEntryProtoSchema } from "../protobuf/generated/tensor_bundle_pb.ts";
+import { dtypeToCode, shapeFromProto, shapeToProto } from "../protobuf/types.ts";
+import { checkpointName, encodeIndex, indexUri, isFileOf, readIndex, shardUri } from "./bundle-index.ts";
+import { crc32c, mask } from "./checksum.ts";
+import { encodeStrings } from "./elements.ts";
+import { parseSpecification, resolveSlice, type Slice, shapeOfSlice, sliceKey, sliceToProto } from "./slices.ts";
+
+export interface SaveRequest {
+  /** A byte string. */
+  readonly key: string;
+  /** An element of `shape_and_slices`. */
+  readonly slice?: string;
+  /** The caller keeps it alive. */
+  readonly tensor: Tensor;
+}
+
+type Entries = Map<string, BundleEntryProto>;
+
+/** Two entries may have one key only if both list slices of the same tensor. */
+function addEntry(entries: Entries, key: string, entry: BundleEntryProto): void {
+  const earlier = entries.get(key);
+  if (earlier === undefined) return void entries.set(key, entry);
+  const name = byteStringToText(key.replace(/^\0(.*?)\0.*/s, "$1"));
+  ensure(earlier.slices.length > 0 && entry.slices.length > 0, () => `"${name}", or a slice of it, is given twice`);
+  const [before, now] = [earlier, entry].map(({ dtype, shape }) => `${dtype} ${shapeFromProto(shape)}`);
+  ensure(before === now, () => `the slices of "${name}" differ in their dtype or in the shape of the whole`);
+  earlier.slices.push(...entry.slices);
+}
+
+async function appendTensor(file: OutputFile, { dtype, shape, data }: HostTensor): Promise<BundleEntryProto> {
+  const { bytes, checksum } = Array.isArray(data)
+    ? encodeStrings(data)
+    : { bytes: bytesOf(data), checksum: crc32c(bytesOf(data)) };
+  const place = { offset: BigInt(file.written), size: BigInt(bytes.length), crc32c: mask(checksum) };
+  await file.append(bytes);
+  return create(BundleEntryProtoSchema, { dtype: dtypeToCode(dtype), shape: shapeToProto(shape), ...place });
+}
+
+/** A copy that stays good across waits, as a view of the Wasm heap does not, and that the tensor does not keep. */
+async function download(tensor: Tensor): Promise<HostTensor> {
+  await tensor.ready();
+  const { value } = tensor.value.forward ?? tensor;
+  if (value.isReadable || value.faults !== undefined) return tensor.read(true);
+  return { dtype: tensor.dtype, shape: tensor.shape, data: await value.download() };
+}
+
+async function addTensor(file: OutputFile, entries: Entries, { key, slice = "", tensor }: SaveRequest): Promise<void> {
+  const name = byteStringToText(key);
+  ensure(key !== "" && !key.startsWith("\0"), () => "a tensor's name must not be empty, nor start with a NUL");
+  if (isOpaque(tensor.dtype)) {
+    throw new StatusError("UNIMPLEMENTED", `"${name}" is a ${tensor.dtype} tensor, which cannot be saved`);
+  }
+  const specification = parseSpecification(slice);
+  const host = await download(tensor);
+  const entry = await appendTensor(file, host);
+  if (specification === undefined) return addEntry(entries, key, entry);
+  const shape = shapeOfSlice(resolveSlice(specification) as Slice);
+  ensure(sameShape(shape, host.shape), () => {
+    return `the slice "${slice}" of "${name}" has shape ${formatShape(shape)}, but the tensor has ${formatShape(host.shape)}`;
+  });
+  if (sameShape(shape, specification.shape)) return addEntry(entries, key, entry);
+  const whole = { dtype: entry.dtype, shape: shapeToProto(specification.shape) };
+  addEntry(entries, sliceKey(key, specification.slice), entry);
+  addEntry(entries, key, create(BundleEntryProtoSchema, { ...whole, slices: [sliceToProto(specification.slice)] }));
+}
+
+/** Replaces the checkpoint at `prefix` with what `write` makes at a temporary prefix: wholly, or not at all. */
+async function replaceCheckpoint(
+  prefix: Uri,
+  sandbox: Sandbox,
+  write: (prefix: string) => Promise<void>,
+): Promise<void> {
+  const name = checkpointName(prefix);
+  await sandbox.ensureWritable(parentOf(prefix));
+  const options = { name, isObsolete: (path: string) => isFileOf(name, path) };
+  await replaceDirectory(parentOf(prefix), (folder) => write(joinPath(folder, name)), options);
+}
+
+/** Writes a checkpoint of one shard. Only one tensor at a time is on the host. */
+export function saveTensors(prefix: Uri, requests: readonly SaveRequest[], sandbox: Sandbox): Promise<void> {
+  return replaceCheckpoint(prefix, sandbox, async (temporary) => {
+    const entries: Entries = new Map();
+    await withNewFile(shardUri(temporary, 0, 1), async (file) => {
+      for (const request of requests) {
+        ensureNotAborted(sandbox.signal);
+        await addTensor(file, entries, request);
+      }
+    });
+    await writeFile(indexUri(temporary), encodeIndex({ shardCount: 1, entries }));
+  });
+}
+
+export interface MergeOptions {
+  /** Whether to delete the sources' directories, if that leaves them empty. */
+  readonly deletesDirectories: boolean;
+  readonly allowsMissing: boolean;
+}
+
+/** Makes one checkpoint whose shards are the data files of `sources`, and deletes those. */
+export async function mergeCheckpoints(
+  sources: readonly string[],
+  prefix: string,
+  { deletesDirectories, allowsMissing }: MergeOptions,
+  sandbox: Sandbox,
+): Promise<void> {
+  const entries: Entries = new Map();
+  const shards: string[] = [];
+  const indexes: string[] = [];
+  for (const source of sources) {
+    await sandbox.ensureWritable(parentOf(source));
+    if (!(await exists(indexUri(source)))) {
+      ensure(allowsMissing, () => `${describeUri(indexUri(source))} is missing, and allow_missing_files is false`);
+      continue;
+    }
+    const { shardCount, entries: own } = await readIndex(source, sandbox);
+    for (const [key, entry] of own) {
+      addEntry(entries, key, entry.slices.length > 0 ? entry : { ...entry, shardId: entry.shardId + shards.length });
+    }
+    for (let shard = 0; shard < shardCount; shard++) {
+      await (await sandbox.openForReading(shardUri(source, shard, shardCount))).close();
+      shards.push(shardUri(source, shard, shardCount));
+    }
+    indexes.push(indexUri(source));
+  }
+  ensure(indexes.length > 0, () => "none of the checkpoints to merge exists");
+  await replaceCheckpoint(prefix, sandbox, async (temporary) => {
+    await writeFile(indexUri(temporary), encodeIndex({ shardCount: shards.length, entries }));
+    for (const [number, shard] of shards.entries()) await duplicate(shard, shardUri(temporary, number, shards.length));
+  });
+  // A source may be the target itself. What cannot be tidied away does no harm.
+  const kept = [indexUri(prefix), ...indices(shards.length).map((shard) => shardUri(prefix, shard, shards.length))];
+  const keptPlaces = await Promise.all(kept.map(placeOf));
+  for (const uri of [...indexes, ...shards]) {
+    if (!keptPlaces.includes(await placeOf(uri))) await deleteFile(uri).catch(() => undefined);
+  }
+  if (deletesDirectories) for (const source of sources) await deleteDirectory(parentOf(source)).catch(() => undefined);
+}

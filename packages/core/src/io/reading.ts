@@ -1,0 +1,143 @@
+import { ensure, StatusError } from "../tensor/index.ts";
+import { attempt, ensureNotAborted, hasCode } from "./errors.ts";
+import type { Cancellable, FileStatistics, OpenOptions, RandomAccessFile } from "./file-system.ts";
+import { at, having } from "./locations.ts";
+import type { Uri } from "./paths.ts";
+import { BLOCK_SIZE, cacheBlocks, remoteStatistics } from "./remote.ts";
+
+export interface Progress {
+  readonly loaded: number;
+  /** `undefined` while the size is not known. */
+  readonly total: number | undefined;
+}
+
+export interface ReadOptions extends Cancellable {
+  /** Called with the numbers of bytes, as they arrive. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** A file that is open for reading. Close it when done. */
+export class InputFile {
+  readonly uri: string;
+  /** In bytes; `undefined` where only reading to the end can tell. */
+  readonly size: number | undefined;
+  readonly #signal: AbortSignal | undefined;
+  #file: RandomAccessFile | undefined;
+
+  /** @internal */
+  constructor(uri: string, file: RandomAccessFile, signal: AbortSignal | undefined) {
+    this.uri = uri;
+    this.size = file.size;
+    this.#file = file;
+    this.#signal = signal;
+  }
+
+  /** Fills `target` from `offset`, and gives the number of bytes read, which is short only at the end of the file. */
+  read(offset: number, target: Uint8Array): Promise<number> {
+    return attempt("read", this.uri, () => {
+      ensure(Number.isSafeInteger(offset) && offset >= 0, () => `the offset is ${offset}, not a count of bytes`);
+      ensure(target instanceof Uint8Array, () => "the target must be a Uint8Array");
+      ensureNotAborted(this.#signal);
+      if (this.#file === undefined) throw new StatusError("FAILED_PRECONDITION", "it is closed");
+      return this.#file.read(offset, target);
+    });
+  }
+
+  /** `read`, for which the end of the file is `OUT_OF_RANGE`. The bytes before it are still delivered. */
+  async readExactly(offset: number, target: Uint8Array): Promise<void> {
+    const count = await this.read(offset, target);
+    await attempt("read", this.uri, () => {
+      if (count < target.length) throw new StatusError("OUT_OF_RANGE", `it ends before byte ${offset + target.length}`);
+    });
+  }
+
+  async close(): Promise<void> {
+    const file = this.#file;
+    this.#file = undefined;
+    await attempt("close", this.uri, () => file?.close?.());
+  }
+}
+
+export function openForReading(uri: Uri, options: OpenOptions = {}): Promise<InputFile> {
+  return at("read", uri, async ({ uri, system, path }) => {
+    ensureNotAborted(options.signal);
+    const file = await system.openForReading(path, options);
+    return new InputFile(uri, system.isRemote ? cacheBlocks(uri, file) : file, options.signal);
+  });
+}
+
+/** Gives `use` the whole file, and closes it afterwards. */
+export async function withWholeFile<Result>(
+  uri: Uri,
+  { signal }: Cancellable,
+  use: (file: InputFile) => Promise<Result>,
+): Promise<Result> {
+  const file = await openForReading(uri, { signal, isSequential: true });
+  try {
+    return await use(file);
+  } finally {
+    await file.close();
+  }
+}
+
+export function concatenateBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    whole.set(part, offset);
+    offset += part.length;
+  }
+  return whole;
+}
+
+/** A whole file's bytes. */
+export function readFile(uri: Uri, options: ReadOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+  return withWholeFile(uri, options, async (file) => {
+    const { size } = file;
+    const whole = size === undefined ? undefined : await attempt("read", file.uri, () => new Uint8Array(size));
+    const parts: Uint8Array[] = [];
+    for (let loaded = 0, isDone = false; !isDone; ) {
+      const part = whole?.subarray(loaded, loaded + BLOCK_SIZE) ?? new Uint8Array(BLOCK_SIZE);
+      const count = await file.read(loaded, part);
+      parts.push(part.subarray(0, count));
+      loaded += count;
+      isDone = count < BLOCK_SIZE || loaded === size;
+      options.onProgress?.({ loaded, total: isDone ? loaded : size });
+      if (whole !== undefined && loaded === size) return whole;
+    }
+    return concatenateBytes(parts);
+  });
+}
+
+/** A whole file, decoded as UTF-8. */
+export async function readText(uri: Uri, options?: ReadOptions): Promise<string> {
+  return new TextDecoder().decode(await readFile(uri, options));
+}
+
+export function stat(uri: Uri, { signal }: Cancellable = {}): Promise<FileStatistics> {
+  return at("find", uri, ({ uri, system, path }) => {
+    ensureNotAborted(signal);
+    const ask = () => system.stat(path, { signal });
+    return system.isRemote ? remoteStatistics.getOrCompute(uri, ask) : ask();
+  });
+}
+
+/** `stat`, or `undefined` if nothing is there. */
+export function statIfPresent(uri: Uri, options?: Cancellable): Promise<FileStatistics | undefined> {
+  return stat(uri, options).catch((error) => {
+    // The second is a path that leads through a file.
+    if (hasCode(error, "NOT_FOUND", "FAILED_PRECONDITION")) return undefined;
+    throw error;
+  });
+}
+
+export async function exists(uri: Uri, options?: Cancellable): Promise<boolean> {
+  return (await statIfPresent(uri, options)) !== undefined;
+}
+
+/** The names of a directory's children, sorted. HTTP has no listings: there it is `UNIMPLEMENTED`. */
+export function listDirectory(uri: Uri): Promise<string[]> {
+  return at("list", uri, async ({ system, path }) =>
+    (await having(system, "listDirectory").listDirectory(path)).toSorted(),
+  );
+}

@@ -1,0 +1,84 @@
+// Plain paths and `file:` URLs, on Node and Deno.
+
+import { FAILURES } from "../errors.ts";
+import type { FileSystem } from "../file-system.ts";
+import { schemeOf } from "../paths.ts";
+
+/** Node refuses a single read or write of 2 GiB. */
+const MAX_TRANSFER = 1 << 30;
+/** Linux's own limit. */
+const MAX_LINK_DEPTH = 40;
+
+export function createLocalFileSystem(): FileSystem {
+  const files = process.getBuiltinModule("node:fs").promises;
+  const paths = process.getBuiltinModule("node:path");
+
+  async function resolveLinks(path: string, depth = 0): Promise<string> {
+    try {
+      return await files.realpath(path);
+    } catch (error) {
+      const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
+      if (!isMissing || depth > MAX_LINK_DEPTH || paths.dirname(path) === path) throw error;
+    }
+    const parent = await resolveLinks(paths.dirname(path), depth);
+    // A link to nothing still decides where a write would go.
+    const target = await files.readlink(path).catch(() => undefined);
+    if (target === undefined) return paths.join(parent, paths.basename(path));
+    return resolveLinks(paths.isAbsolute(target) ? target : parent + paths.sep + target, depth + 1);
+  }
+
+  return {
+    translateName(uri) {
+      return paths.resolve(schemeOf(uri) === "file" ? process.getBuiltinModule("node:url").fileURLToPath(uri) : uri);
+    },
+    async stat(path) {
+      const entry = await files.lstat(path);
+      const isLink = entry.isSymbolicLink();
+      const found = isLink ? await files.stat(path) : entry;
+      const isDirectory = found.isDirectory();
+      return { size: isDirectory ? 0 : found.size, isDirectory, isLink, modified: found.mtimeMs };
+    },
+    async openForReading(path) {
+      const handle = await files.open(path);
+      const found = await handle.stat();
+      if (found.isDirectory()) {
+        await handle.close();
+        throw FAILURES.isDirectory();
+      }
+      return {
+        size: found.size,
+        async read(offset, target) {
+          let count = 0;
+          while (count < target.length) {
+            const length = Math.min(target.length - count, MAX_TRANSFER);
+            const { bytesRead } = await handle.read(target, count, length, offset + count);
+            if (bytesRead === 0) break;
+            count += bytesRead;
+          }
+          return count;
+        },
+        close: () => handle.close(),
+      };
+    },
+    async openForWriting(path, isAppending) {
+      const handle = await files.open(path, isAppending ? "a" : "w");
+      return {
+        async append(bytes) {
+          for (let count = 0; count < bytes.length; ) {
+            count += (await handle.write(bytes, count, Math.min(bytes.length - count, MAX_TRANSFER))).bytesWritten;
+          }
+        },
+        sync: () => handle.sync(),
+        close: () => handle.close(),
+      };
+    },
+    listDirectory: (path) => files.readdir(path),
+    createDirectory: (path) => files.mkdir(path),
+    deleteFile: (path) => files.unlink(path),
+    deleteDirectory: (path) => files.rmdir(path),
+    rename: (source, target) => files.rename(source, target),
+    copy: (source, target) => files.copyFile(source, target),
+    link: (source, target) => files.link(source, target),
+    resolveLinks: (path) => resolveLinks(path),
+  };
+}

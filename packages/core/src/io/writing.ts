@@ -1,0 +1,219 @@
+import { bytesOf, ensure, StatusError } from "../tensor/index.ts";
+import { attempt, FAILURES, hasCode } from "./errors.ts";
+import type { Leftovers, WritableFile } from "./file-system.ts";
+import { change, fileSystemOf, having, type Location, locate, realPathOf } from "./locations.ts";
+import { describeUri, joinPath, parentOf, toUri, type Uri } from "./paths.ts";
+import { listDirectory, stat, statIfPresent, withWholeFile } from "./reading.ts";
+import { BLOCK_SIZE } from "./remote.ts";
+
+/** Text is written as UTF-8. */
+export type FileContents = string | ArrayBuffer | ArrayBufferView;
+
+function toBytes(contents: FileContents): Uint8Array {
+  if (typeof contents === "string") return new TextEncoder().encode(contents);
+  if (ArrayBuffer.isView(contents)) return bytesOf(contents);
+  ensure(contents instanceof ArrayBuffer, () => `The contents must be text or bytes, not ${String(contents)}`);
+  return new Uint8Array(contents);
+}
+
+/** A file that is open for writing. Calls take effect in order, and after a failure every later call fails too. */
+export class OutputFile {
+  readonly uri: string;
+  /** The number of bytes given to `append`. */
+  written = 0;
+  readonly #file: WritableFile;
+  #turn: Promise<void> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(uri: string, file: WritableFile) {
+    this.uri = uri;
+    this.#file = file;
+  }
+
+  #inTurn(operation: () => void | Promise<void>): Promise<void> {
+    if (this.#closing !== undefined) {
+      return attempt("write", this.uri, () => Promise.reject(new StatusError("FAILED_PRECONDITION", "it is closed")));
+    }
+    this.#turn = this.#turn.then(() => attempt("write", this.uri, operation));
+    return this.#turn;
+  }
+
+  /** The bytes must not change until the result has settled. */
+  async append(contents: FileContents): Promise<void> {
+    const bytes = toBytes(contents);
+    this.written += bytes.length;
+    await this.#inTurn(() => this.#file.append(bytes));
+  }
+
+  /** Makes what has been written durable, where the file system can. */
+  sync(): Promise<void> {
+    return this.#inTurn(() => this.#file.sync?.());
+  }
+
+  close(): Promise<void> {
+    const close = () => change("write", this.uri, () => this.#file.close());
+    this.#closing ??= this.#turn.then(close, async (error) => {
+      await close().catch(() => undefined);
+      throw error;
+    });
+    return this.#closing;
+  }
+}
+
+/** Creates the file, but not its directory, and empties it unless `append` is set. */
+export function openForWriting(uri: Uri, { append = false }: { readonly append?: boolean } = {}): Promise<OutputFile> {
+  return change("write", uri, async ({ uri, system, path }) => {
+    return new OutputFile(uri, await having(system, "openForWriting").openForWriting(path, append));
+  });
+}
+
+/** Makes a file of what `write` appends, with its directory, and makes it durable. */
+export async function withNewFile(uri: Uri, write: (file: OutputFile) => Promise<void>): Promise<void> {
+  const file = await openForWriting(uri).catch(async (error) => {
+    if (!hasCode(error, "NOT_FOUND")) throw error;
+    await createDirectory(parentOf(uri));
+    return openForWriting(uri);
+  });
+  try {
+    await write(file);
+    await file.sync();
+  } catch (error) {
+    await file.close().catch(() => undefined);
+    throw error;
+  }
+  await file.close();
+}
+
+/** Writes a whole file, and creates its directory if need be. */
+export async function writeFile(uri: Uri, contents: FileContents): Promise<void> {
+  const bytes = toBytes(contents);
+  await withNewFile(uri, (file) => file.append(bytes));
+}
+
+/** Creates a directory and its parents, unless it exists. */
+export function createDirectory(uri: Uri): Promise<void> {
+  return change("create the directory", uri, async ({ uri, system, path }) => {
+    having(system, "openForWriting");
+    if (system.createDirectory === undefined) return;
+    const found = await statIfPresent(uri);
+    if (found?.isDirectory) return;
+    if (found !== undefined) throw FAILURES.isFile();
+    if (locate(parentOf(uri)).path !== path) await createDirectory(parentOf(uri));
+    try {
+      await system.createDirectory(path);
+    } catch (error) {
+      // Another writer may have just made it.
+      if (!(await statIfPresent(uri))?.isDirectory) throw error;
+    }
+  });
+}
+
+export function deleteFile(uri: Uri): Promise<void> {
+  return change("delete", uri, ({ system, path }) => having(system, "deleteFile").deleteFile(path));
+}
+
+/** Deletes an empty directory. */
+export function deleteDirectory(uri: Uri): Promise<void> {
+  return change("delete", uri, ({ system, path }) => having(system, "deleteDirectory").deleteDirectory(path));
+}
+
+function succeeds(work: Promise<unknown>): Promise<boolean> {
+  return work.then(
+    () => true,
+    () => false,
+  );
+}
+
+type Counts = { -readonly [Name in keyof Leftovers]: number };
+
+async function deleteTree(uri: string, leftovers: Counts): Promise<void> {
+  const found = await stat(uri).catch(() => undefined);
+  if (!found?.isDirectory || found.isLink) {
+    if (!(await succeeds(deleteFile(uri)))) leftovers.undeletedFiles++;
+    return;
+  }
+  for (const name of await listDirectory(uri).catch(() => [])) await deleteTree(joinPath(uri, name), leftovers);
+  const isGone = (await succeeds(deleteDirectory(uri))) || (await statIfPresent(uri).catch(() => true)) === undefined;
+  if (!isGone) leftovers.undeletedDirectories++;
+}
+
+/**
+ * Deletes a file, or a directory with all that it holds, without following symbolic links. It goes on past failures,
+ * and counts what is left. A `uri` that does not exist counts as one directory.
+ */
+export function deleteRecursively(uri: Uri): Promise<Leftovers> {
+  return change("delete", uri, async ({ uri, system, path }) => {
+    if (system.deleteRecursively !== undefined) return system.deleteRecursively(path);
+    having(system, "deleteFile");
+    const leftovers = { undeletedFiles: 0, undeletedDirectories: 0 };
+    if ((await statIfPresent(uri)) !== undefined) await deleteTree(uri, leftovers);
+    else if (!(await succeeds(deleteFile(uri)))) leftovers.undeletedDirectories++;
+    return leftovers;
+  });
+}
+
+/** Checks that both are places for a file, and runs `operation` unless they are the same place. */
+function transfer(
+  verb: string,
+  source: Uri,
+  target: Uri,
+  operation: (from: Location, to: Location) => unknown,
+): Promise<void> {
+  return change(`${verb} ${describeUri(toUri(source))} to`, target, async (to) => {
+    having(to.system, "openForWriting");
+    if ((await stat(source)).isDirectory || (await statIfPresent(target))?.isDirectory) throw FAILURES.isDirectory();
+    const from = locate(source);
+    if (from.system !== to.system || (await realPathOf(from)) !== (await realPathOf(to))) await operation(from, to);
+  });
+}
+
+async function copyBytes(source: string, target: string): Promise<void> {
+  await withWholeFile(source, {}, async (input) => {
+    const output = await openForWriting(target);
+    try {
+      const block = new Uint8Array(BLOCK_SIZE);
+      for (let count = BLOCK_SIZE; count === BLOCK_SIZE; ) {
+        count = await input.read(output.written, block);
+        await output.append(block.subarray(0, count));
+      }
+    } finally {
+      await output.close();
+    }
+  });
+}
+
+/** Copies a file over `target`, which may be on another file system. */
+export async function copy(source: Uri, target: Uri): Promise<void> {
+  await transfer("copy", source, target, (from, to) => {
+    return from.system === to.system && to.system.copy
+      ? to.system.copy(from.path, to.path)
+      : copyBytes(from.uri, to.uri);
+  });
+}
+
+/** Moves a file over `target`, on the same file system. */
+export async function rename(source: Uri, target: Uri): Promise<void> {
+  await transfer("rename", source, target, async (from, to) => {
+    if (from.system !== to.system)
+      throw new StatusError("UNIMPLEMENTED", "they are on different file systems; copy it");
+    if (to.system.rename !== undefined) return to.system.rename(from.path, to.path);
+    having(from.system, "deleteFile");
+    await copy(source, target);
+    await deleteFile(source);
+  });
+}
+
+/** `copy` for a file that will not change, which may then share its bytes. */
+export async function duplicate(source: string, target: string): Promise<void> {
+  const link = change("link", target, ({ system, path }) => having(system, "link").link(locate(source).path, path));
+  if (!(await succeeds(link))) await copy(source, target);
+}
+
+export function isWritable(uri: Uri): boolean {
+  try {
+    return fileSystemOf(uri).openForWriting !== undefined;
+  } catch {
+    return false;
+  }
+}

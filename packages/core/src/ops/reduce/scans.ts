@@ -104,8 +104,9 @@ const LOG_SUM_EXP: Monoid = {
 
 /** The sums stay logarithms, so as not to overflow, which takes one for each sign of `dy`. */
 function logSumExpGradient(dy: Tensor, direction: Direction, x: Tensor, output: Tensor): Tensor {
+  const hasTerms = invoke("NotEqual", { x: output, y: -Infinity });
   const [positive, negative] = [dy, neg(dy)].map((signed) => {
-    const isCounted = invoke("Greater", { x: signed, y: 0 });
+    const isCounted = invoke("LogicalAnd", { x: hasTerms, y: invoke("Greater", { x: signed, y: 0 }) });
     const logarithms = where(isCounted, sub(invoke("Log", { x: where(isCounted, signed, 1) }), output), -Infinity);
     return invoke("Exp", { x: add(invoke("CumulativeLogsumexp", { x: logarithms, ...opposite(direction) }), x) });
   });

@@ -16,6 +16,7 @@ export {
 } from "./api/gradients.ts";
 export * from "./api/index.ts";
 export * as io from "./api/io.ts";
+export * from "./api/models.ts";
 export { raw } from "./api/raw.ts";
 export {
   customGrad,

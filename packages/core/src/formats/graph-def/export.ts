@@ -3,6 +3,7 @@ import { create } from "@bufbuild/protobuf";
 import { functionLibrary, type Graph, GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
 import { type AttrValue, type FunctionReference, flatArguments, hasOp } from "../../table/index.ts";
 import { StatusError } from "../../tensor/index.ts";
+import { claimName } from "../names.ts";
 import { attrToProto } from "../protobuf/attrs.ts";
 import {
   type FunctionDef,
@@ -26,13 +27,6 @@ export interface ExportOptions {
 export interface FunctionNames {
   readonly name?: string;
   readonly outputs?: readonly string[];
-}
-
-function claimName(wanted: string, taken: Set<string>): string {
-  let name = wanted;
-  for (let suffix = 1; taken.has(name); suffix++) name = `${wanted}_${suffix}`;
-  taken.add(name);
-  return name;
 }
 
 /** An argument's name is lower case, and starts with a letter. */
@@ -101,7 +95,8 @@ export class Exporter {
       const declaration = Object.hasOwn(declarations, name) ? declarations[name] : undefined;
       const isImplied = declaration?.hasDefault && isSame(value, declaration.default);
       const isHint = declaration === undefined && hasOp(op);
-      if (value === undefined || (this.#isPortable && (isImplied || isHint))) return [];
+      const isPrivate = declaration !== undefined && name.startsWith("_");
+      if (value === undefined || isPrivate || (this.#isPortable && (isImplied || isHint))) return [];
       return [[opDefName(op, name), attrToProto(this.#renamed(value), declaration)]];
     });
     return create(NodeDefSchema, {

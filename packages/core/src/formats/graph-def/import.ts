@@ -1,11 +1,19 @@
-import { Graph, GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
+import { callable } from "../../graph/frames/index.ts";
+import { Graph, type GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
 import { tensorType } from "../../runtime/index.ts";
 import { type FunctionReference, hasOp, lengthOf } from "../../table/index.ts";
 import { ensure } from "../../tensor/index.ts";
 import type { FunctionDef, GraphDef } from "../protobuf/generated/graph_pb.ts";
 import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
 import { dtypeFromCode, shapeFromProto } from "../protobuf/types.ts";
-import { dtypeOfArgument, type FunctionSource, type ImportOptions, importNodes, sourceOf } from "./nodes.ts";
+import {
+  dtypeOfArgument,
+  type FunctionSource,
+  type ImportOptions,
+  importNodes,
+  type NodePolicy,
+  sourceOf,
+} from "./nodes.ts";
 
 /** Before this version of GraphDef, a placeholder's empty shape meant any shape. */
 const FIRST_WITH_SCALAR_PLACEHOLDERS = 22;
@@ -30,9 +38,13 @@ export function importFunction(definition: FunctionDef, options: ImportOptions =
   const { name } = signature;
   const graph = new Graph();
   const parameters = new Map<string, Output>();
-  const inputs = signature.inputArg.map((argument) => {
+  const inputs = signature.inputArg.map((argument, position) => {
     const attrs = { dtype: dtypeOfArgument(argument, name) };
     const output = graph.add({ op: "Placeholder", name: argument.name, attrs }).output();
+    // The gradient of a loop is traced from what is known of its body's inputs.
+    const hint = definition.argAttr[position]?.attr._output_shapes?.value;
+    const [shape] = hint?.case === "list" ? hint.value.shape : [];
+    if (shape !== undefined) output.type = tensorType(attrs.dtype, shapeFromProto(shape));
     const [held] = argument.handleData;
     if (held?.dtype && attrs.dtype === "resource") {
       output.contents = tensorType(dtypeFromCode(held.dtype), shapeFromProto(held.shape));
@@ -64,18 +76,18 @@ export function importFunction(definition: FunctionDef, options: ImportOptions =
     const edge = ret[argument.name];
     return external(edge) ?? outputOf(nodeAt(edge), edge);
   });
-  return new GraphFunction({ name, graph, inputs, outputs, targets: Object.values(controlRet).map(nodeAt) });
+  return callable({ name, graph, inputs, outputs, targets: Object.values(controlRet).map(nodeAt) });
 }
 
 /** The functions of one file. Each is imported when it is first needed: most of a model's never are. */
 export class ImportedFunctions implements FunctionSource {
   readonly #definitions = new Map<string, FunctionDef>();
   readonly #imported = new Map<string, GraphFunction>();
-  readonly #keepsDevices: boolean | undefined;
+  readonly #policy: NodePolicy;
 
-  constructor(definitions: readonly FunctionDef[] = [], keepsDevices?: boolean) {
+  constructor(definitions: readonly FunctionDef[] = [], policy: NodePolicy = {}) {
     for (const definition of definitions) this.#definitions.set(definition.signature?.name ?? "", definition);
-    this.#keepsDevices = keepsDevices;
+    this.#policy = policy;
   }
 
   signatureOf(name: string): OpDef | undefined {
@@ -85,7 +97,7 @@ export class ImportedFunctions implements FunctionSource {
   find(name: string): GraphFunction | undefined {
     const definition = this.#definitions.get(name);
     if (definition !== undefined && !this.#imported.has(name)) {
-      this.#imported.set(name, importFunction(definition, { functions: this, keepsDevices: this.#keepsDevices }));
+      this.#imported.set(name, importFunction(definition, { ...this.#policy, functions: this }));
     }
     return this.#imported.get(name);
   }
@@ -96,9 +108,9 @@ export class ImportedFunctions implements FunctionSource {
 }
 
 /** A new graph. Its nodes refer to the file's own functions, so no library has to hold them. */
-export function importGraphDef({ node, library, versions }: GraphDef, keepsDevices?: boolean): Graph {
+export function importGraphDef({ node, library, versions }: GraphDef, policy: NodePolicy = {}): Graph {
   const graph = new Graph();
-  importNodes(graph, node, { functions: new ImportedFunctions(library?.function, keepsDevices), keepsDevices });
+  importNodes(graph, node, { ...policy, functions: new ImportedFunctions(library?.function, policy) });
   if ((versions?.producer ?? 0) >= FIRST_WITH_SCALAR_PLACEHOLDERS) return graph;
   for (const { op, attrs } of graph.nodes) {
     const isEmpty = op === "Placeholder" && Array.isArray(attrs.shape) && attrs.shape.length === 0;

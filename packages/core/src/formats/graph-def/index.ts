@@ -1,3 +1,10 @@
 export * from "./export.ts";
 export * from "./import.ts";
-export { type FunctionSource, type ImportOptions, importNodes, indexedOutput, sourceOf } from "./nodes.ts";
+export {
+  type FunctionSource,
+  type ImportOptions,
+  importNodes,
+  indexedOutput,
+  type NodePolicy,
+  sourceOf,
+} from "./nodes.ts";

@@ -1,7 +1,7 @@
 // NodeDefs become nodes of a graph. Nothing that only a run would need is refused here, since files hold many nodes
 // that never run.
 import type { Graph, GraphNode, Output } from "../../graph/index.ts";
-import type { Attrs, AttrValue, FunctionReference } from "../../table/index.ts";
+import { type Attrs, type AttrValue, type FunctionReference, findOp, hasOp } from "../../table/index.ts";
 import { type DType, ensure, StatusError, toStatusError } from "../../tensor/index.ts";
 import { attrFromProto, attrTypeOfProto } from "../protobuf/attrs.ts";
 import type { NodeDef } from "../protobuf/generated/graph_pb.ts";
@@ -17,10 +17,16 @@ export interface FunctionSource {
   bind(reference: FunctionReference): FunctionReference;
 }
 
-export interface ImportOptions {
-  readonly functions?: FunctionSource;
+/** What holds for every node of a file. */
+export interface NodePolicy {
   /** By default they are dropped, since they are those of the machine that wrote the file. */
   readonly keepsDevices?: boolean;
+  /** The id of the sandbox that ops on files are held to. */
+  readonly sandbox?: number;
+}
+
+export interface ImportOptions extends NodePolicy {
+  readonly functions?: FunctionSource;
   /** Goes before each node's name. */
   readonly prefix?: string;
   /** For an edge that comes from outside the imported nodes: where from. */
@@ -134,14 +140,16 @@ function sorted(definitions: readonly NodeDef[], isExternal: (edge: string) => b
 export function importNodes(
   graph: Graph,
   definitions: readonly NodeDef[],
-  { functions, keepsDevices, prefix = "", external, outputOf = indexedOutput }: ImportOptions = {},
+  { functions, keepsDevices, sandbox, prefix = "", external, outputOf = indexedOutput }: ImportOptions = {},
 ): Map<string, GraphNode> {
   const order = sorted(definitions.flatMap(unfused), (edge) => external?.(edge) !== undefined);
   const nodes = new Map<string, GraphNode>();
   for (const definition of order) {
     const { name, device } = definition;
-    const description = { name: prefix + name, device: keepsDevices ? device : "" };
-    nodes.set(name, graph.add({ ...description, ...operationOf(definition, functions) }));
+    const { op, attrs } = operationOf(definition, functions);
+    // What a file says about its own sandbox never counts.
+    if (hasOp(op) && findOp(op).attrs._sandbox) Object.assign(attrs, { _sandbox: sandbox });
+    nodes.set(name, graph.add({ name: prefix + name, device: keepsDevices ? device : "", op, attrs }));
   }
   for (const { name, input: edges } of order) {
     const { inputs, controlInputs } = nodes.get(name) as GraphNode;

@@ -64,7 +64,10 @@ function dequantized(stored: HostTensor, { dtype, quantization }: WeightEntry): 
 /** The tensors of a group, by name. It uses up `files`, the contents of its paths. */
 export function decodeGroup({ paths, weights }: WeightGroup, files: Uint8Array[]): Map<string, HostTensor> {
   const misfit = (problem: string) =>
-    new StatusError("DATA_LOSS", `The weight files ${paths.join(", ")} ${problem}; they are damaged, or not this model's`);
+    new StatusError(
+      "DATA_LOSS",
+      `The weight files ${paths.join(", ")} ${problem}; they are damaged, or not this model's`,
+    );
   let left = files.reduce((sum, { length }) => sum + length, 0);
   const take = (length: number, name: string) => {
     if (length > left) throw misfit(`end before the weight ${name} does`);

@@ -3,6 +3,7 @@
 import { Prototype, type Tensor } from "../../runtime/index.ts";
 import { type AttrValue, completeAttrs, type FunctionReference, hasOp } from "../../table/index.ts";
 import { type DType, ensure, type HostTensor, StatusError, toStatusError } from "../../tensor/index.ts";
+import { callable } from "../frames/index.ts";
 import { GraphFunction } from "../function.ts";
 import { Graph, type GraphNode, type NodeDescription, type Output, prune } from "../graph.ts";
 import { isReferenceVariable, twinOf } from "./references.ts";
@@ -68,12 +69,13 @@ export class Linker {
   ): GraphFunction {
     const feeds = inputs.map((input, position) => {
       const feed = this.#add({ op: "Placeholder", name: input.node.name, attrs: { dtype: dtypes[position] } }).output();
+      if (!this.#mayCapture) feed.type = input.type;
       feed.contents = input.contents;
       return feed;
     });
     const scope = this.#copy(prune(inputs, outputs, targets), inputs, feeds, [], []);
     const ran = targets.flatMap((target) => scope.completions.get(target) ?? []);
-    return new GraphFunction({
+    return callable({
       name,
       graph: this.#graph,
       outputs: outputs.map((output) => this.#value(scope.outputs.get(output) as Output)),

@@ -1,4 +1,5 @@
 import {
+  dispose,
   execute,
   fromHost,
   NO_RECORDERS,
@@ -6,11 +7,13 @@ import {
   resourceHandle,
   scoped,
   type Tensor,
+  tensor,
   VariableState,
   withAmbient,
 } from "../../runtime/index.ts";
 import { hasOp } from "../../table/index.ts";
 import { type DType, ensure, type HostTensor, StatusError } from "../../tensor/index.ts";
+import { Effects } from "../effects.ts";
 import type { GraphFunction } from "../function.ts";
 import type { Graph, GraphNode, Output } from "../graph.ts";
 import { checkEdges, Linker, type SessionState } from "./linking.ts";
@@ -52,11 +55,38 @@ export class Session implements SessionState {
     name = "The run",
   ): Tensor[] {
     const given = [...feeds];
-    const tensors = given.map(([, tensor]) => tensor);
+    const tensors = given.map(([, fed]) => fed);
     const inputs = given.map(([output]) => output);
     const dtypes = tensors.map(({ dtype }) => dtype);
     const { definition, captures } = this.plan(inputs, dtypes, fetches, targets, name);
     return definition.call([...tensors, ...captures.map((node) => this.tensorOf(node))]);
+  }
+
+  /** `run`, waiting for its effects too. It rejects if any of them fails. */
+  async complete(...request: Parameters<Session["run"]>): Promise<Tensor[]> {
+    const [outcome, ...results] = withAmbient({ scope: undefined }, () => {
+      const effects = new Effects();
+      const outputs = effects.watch(() => this.run(...request));
+      return [...effects.guard([tensor(true)]), ...outputs];
+    });
+    try {
+      await outcome.read();
+      for (const result of results) await result.ready();
+      return results;
+    } catch (error) {
+      dispose(results);
+      throw error;
+    } finally {
+      outcome.dispose();
+    }
+  }
+
+  /** Waits for the values that its variables have been assigned. */
+  async ready(): Promise<void> {
+    for (const { value } of this.#kept.values()) {
+      if (value.resource instanceof VariableState && value.resource.isInitialized)
+        await value.resource.current().ready();
+    }
   }
 
   /** The function that such a run calls. Throws, naming them all, if it needs ops that do not exist. */
@@ -142,7 +172,7 @@ export class Session implements SessionState {
     this.#isDisposed = true;
     this.forgetPlans();
     for (const { graph } of this.#functions.values()) graph.dispose();
-    for (const tensor of this.#kept.values()) tensor.dispose();
+    for (const kept of this.#kept.values()) kept.dispose();
     this.#functions.clear();
     this.#kept.clear();
   }

@@ -1,0 +1,78 @@
+import type { Session } from "../../graph/session/index.ts";
+import type { Uri } from "../../io/index.ts";
+import { Variable, VariableState } from "../../runtime/index.ts";
+import type { ModelSource } from "../model-folder.ts";
+import { claimName } from "../names.ts";
+import { type VariableInfo, variablesOf } from "./meta-graph.ts";
+import { type OpenModel, openSavedModel, type SavedModelOptions } from "./opening.ts";
+import { createSignature, type Signature } from "./signature.ts";
+import { writeSavedModel } from "./writing.ts";
+
+/** Moves the restored values into variables of the user's kind, which the session then uses in their place. */
+function adoptVariables(session: Session, infos: readonly VariableInfo[]): Variable[] {
+  const names = new Set<string>();
+  return infos.flatMap(({ node, name, trainable }) => {
+    const state = VariableState.of(session.tensorOf(node));
+    if (!state.isInitialized) return [];
+    const variable = new Variable(state.current(), trainable, claimName(name, names));
+    session.bind(node, variable.handle);
+    return [variable];
+  });
+}
+
+/** A loaded SavedModel. */
+export class SavedModel {
+  /** Its functions by name. Most models have `serving_default`. */
+  readonly signatures: Readonly<Record<string, Signature>>;
+  /** What its signatures read and update. Assigning one, or training it, changes the model. */
+  readonly variables: readonly Variable[];
+  readonly tags: readonly string[];
+  readonly #model: OpenModel;
+
+  /** @internal */
+  constructor(model: OpenModel) {
+    const { metaGraph, session } = model;
+    const signatures = Object.entries(metaGraph.signatureDef)
+      .filter(([name]) => !name.startsWith("__saved_model_"))
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([name, definition]) => [name, createSignature(name, definition, model)]);
+    this.signatures = Object.setPrototypeOf(Object.fromEntries(signatures), null);
+    this.variables = adoptVariables(session, variablesOf(metaGraph, session.graph));
+    this.tags = [...(metaGraph.metaInfoDef?.tags ?? [])];
+    this.#model = model;
+  }
+
+  get trainableVariables(): Variable[] {
+    return this.variables.filter(({ trainable }) => trainable);
+  }
+
+  /**
+   * Writes the model with its variables and tables as they are now. If that fails, what was at `uri` stays whole.
+   *
+   * @example
+   * await model.save("fine-tuned");
+   */
+  save(uri: Uri): Promise<void> {
+    return writeSavedModel(uri, this.#model);
+  }
+
+  /** Frees its variables, tables and constants. */
+  dispose(): void {
+    for (const variable of this.variables) variable.dispose();
+    this.#model[Symbol.dispose]();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+export async function loadSavedModel(source: ModelSource, options?: SavedModelOptions): Promise<SavedModel> {
+  const model = await openSavedModel(source, options);
+  try {
+    return new SavedModel(model);
+  } catch (error) {
+    model[Symbol.dispose]();
+    throw error;
+  }
+}

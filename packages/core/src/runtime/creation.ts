@@ -85,6 +85,10 @@ export function inferDType(values: unknown): DType {
 function flatten(values: unknown, dtype: DType): { shape: Shape; elements: ArrayLike<Element> } {
   const isText = dtype === "string";
   if (!isText && isFlatArray(values)) return { shape: [values.length], elements: values };
+  // `findIndex` also visits holes.
+  if (!isText && Array.isArray(values) && values.findIndex((item) => typeof item !== "number") < 0) {
+    return { shape: [values.length], elements: values };
+  }
   const isList = (item: unknown): item is ArrayLike<unknown> => Array.isArray(item) || (!isText && isFlatArray(item));
   const shape: number[] = [];
   for (let item = values; isList(item); item = item[0]) {
@@ -167,8 +171,8 @@ export function tensor(values: TensorLike, shape?: Shape | null, dtype?: DType |
 const NO_DIMENSIONS: Shape = [];
 
 export function createTensor(values: TensorLike, shape: Shape | undefined, dtype: DType, owner: Owner): Tensor {
-  if (typeof values === "number" && dtype === "float32" && shape === undefined) {
-    const data = new Float32Array(1);
+  if (typeof values === "number" && !shape?.length && (dtype === "float32" || dtype === "int32")) {
+    const data = dtype === "float32" ? new Float32Array(1) : new Int32Array(1);
     data[0] = values;
     return new Tensor(tensorType(dtype, NO_DIMENSIONS), Value.onHost(dtype, 1, data), currentDevice(), owner);
   }

@@ -5,14 +5,19 @@ import { totals } from "./value.ts";
 
 /** Leaving the outermost `tidy` starts a window at least this long, so that each step of a loop is one window. */
 const STEP_LENGTH = 16;
+/** Up to this many results are searched one by one, which is quicker than making a set. */
+const MAX_SEARCHED_RESULTS = 8;
 
 /** The tensors in a structure of arrays, maps, sets and objects. */
-export function tensorsIn(container: unknown): Set<Tensor> {
-  const tensors = new Set<Tensor>();
+export function tensorsIn(container: unknown): readonly Tensor[] {
+  if (container instanceof Tensor) return [container];
+  if (typeof container !== "object") return [];
+  if (Array.isArray(container) && container.every((item) => item instanceof Tensor)) return container;
+  const tensors: Tensor[] = [];
   // Iterating a set also visits what is added meanwhile, so this needs no recursion.
   const seen = new Set([container]);
   for (const item of seen) {
-    if (item instanceof Tensor) tensors.add(item);
+    if (item instanceof Tensor) tensors.push(item);
     else if (item instanceof Map || item instanceof Set) for (const inner of item.values()) seen.add(inner);
     else if (typeof item === "object" && item !== null && !ArrayBuffer.isView(item)) {
       for (const inner of Object.values(item)) if (typeof inner === "object") seen.add(inner);
@@ -38,10 +43,11 @@ export function scoped<Result>(body: () => Result): Result {
 /** Disposes the tensors of `scope`, but hands those in `result` on to `outer`. */
 export function closeScope(scope: readonly Tensor[], outer: Tensor[] | undefined, result: unknown): void {
   ambient.scope = outer;
-  const survivors = result instanceof Tensor ? undefined : tensorsIn(result);
+  const returned = tensorsIn(result);
+  const survivors = returned.length > MAX_SEARCHED_RESULTS ? new Set(returned) : undefined;
   for (const tensor of scope) {
     if (tensor.owner !== Owner.scope || tensor.isDisposed) continue;
-    if (tensor !== result && !survivors?.has(tensor)) tensor.dispose();
+    if (!(survivors?.has(tensor) ?? returned.includes(tensor))) tensor.dispose();
     else if (outer === undefined) tensor.leaveToUser();
     else outer.push(tensor);
   }

@@ -39,6 +39,29 @@ const abandoned = new FinalizationRegistry<Value>((value) => {
   value.dropHandle();
 });
 
+/** Most tensors are disposed within moments, so they join the net only in batches, which spares them its cost. */
+const newcomers: Tensor[] = [];
+const NEWCOMER_BATCH = 256;
+let isBatchScheduled = false;
+
+function watchNewcomers(): void {
+  for (const tensor of newcomers.splice(0)) {
+    if (tensor.isDisposed) continue;
+    tensor.owner = Owner.watched;
+    abandoned.register(tensor, tensor.value, tensor);
+  }
+}
+
+function watchSoon(tensor: Tensor): void {
+  if (newcomers.push(tensor) >= NEWCOMER_BATCH) watchNewcomers();
+  if (isBatchScheduled) return;
+  isBatchScheduled = true;
+  setTimeout(() => {
+    isBatchScheduled = false;
+    watchNewcomers();
+  });
+}
+
 const abandonedCaches = new FinalizationRegistry<Value>((value) => value.dropHandle());
 
 /** Who will dispose a handle. */
@@ -49,6 +72,8 @@ export const Owner = {
   user: 2,
   /** Something long-lived of the library's, such as a graph: it is not counted, but is freed if collected. */
   cache: 3,
+  /** The user, and it is in the safety net. */
+  watched: 4,
 } as const;
 export type Owner = (typeof Owner)[keyof typeof Owner];
 
@@ -113,7 +138,7 @@ export class Tensor<_Rank = unknown> {
   /** @internal */
   leaveToUser(): void {
     this.owner = Owner.user;
-    abandoned.register(this, this.value, this);
+    watchSoon(this);
   }
 
   /** @internal Another handle to the same tensor, which tapes take for this one unless `isDistinct`. */
@@ -290,7 +315,7 @@ export class Tensor<_Rank = unknown> {
     const { value } = this;
     if (value === DISPOSED) return;
     this.value = DISPOSED;
-    if (this.owner === Owner.user) abandoned.unregister(this);
+    if (this.owner === Owner.watched) abandoned.unregister(this);
     if (this.owner === Owner.cache) abandonedCaches.unregister(this);
     else if (this.owner !== Owner.internal) totals.handles--;
     value.dropHandle();

@@ -65,8 +65,25 @@ export function encodeElements(dtype: DType, elements: ArrayLike<Element>): Host
     (data as NumberArray).set(elements as ArrayLike<number>);
     return data;
   }
+  if (encode === toBigInt) return fillWideIntegers(data as BigInt64Array, elements);
   const convert = encode ?? Number;
   for (let index = 0; index < data.length; index++) data[index] = convert(elements[index]);
+  return data;
+}
+
+/** Writes numbers as their two halves, which is several times quicker than making a `bigint` of each. */
+function fillWideIntegers(data: BigInt64Array, elements: ArrayLike<Element>): BigInt64Array {
+  // Small arrays live inside the engine's heap, and asking for their buffer would move them out.
+  const halves = data.length > 64 ? new Int32Array(data.buffer) : undefined;
+  for (let index = 0; index < data.length; index++) {
+    const element = elements[index];
+    if (halves === undefined || typeof element !== "number" || (element | 0) !== element) {
+      data[index] = toBigInt(element);
+    } else {
+      halves[2 * index] = element;
+      halves[2 * index + 1] = element >> 31;
+    }
+  }
   return data;
 }
 

@@ -27,7 +27,7 @@ function startOf({ seed, seed2 }: Seeds): Position {
 /** The inputs of a keyed op that draws from the next `blocks` blocks of the stream of op `name`. */
 export function reserve(name: string, attrs: Seeds, blocks: number): { key: Tensor; counter: Tensor; alg: number } {
   const positions = currentContext().caches.obtain(createPositions, createPositions);
-  const identity = [name, ...Object.entries(attrs).sort()].join();
+  const identity = `${name} ${Object.values(attrs)}`;
   const position = positions.get(identity) ?? startOf(attrs);
   positions.delete(identity);
   positions.set(identity, position);

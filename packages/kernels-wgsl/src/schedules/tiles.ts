@@ -47,7 +47,7 @@ const STORED_VALUES_PER_CYCLE = 4;
 /** What a round's two barriers cost, and the least that the round takes, since it waits for its loads. */
 const BARRIER_CYCLES = 60;
 const LOAD_CYCLES = 700;
-const PASS_CYCLES = 10_000;
+const PASS_CYCLES = 16_000;
 
 /** Less work than this is done as soon by a thread for each result, which compiles much sooner. */
 const LEAST_WORK = 1 << 15;

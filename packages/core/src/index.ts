@@ -1,5 +1,6 @@
 // The public surface. The package's entry point adds the backends.
 
+export { cond, type LoopOptions, switchCase, whileLoop } from "./api/control-flow.ts";
 export * from "./api/files.ts";
 export { type FunctionOptions, function, type TensorSpec, type TracedFunction } from "./api/function.ts";
 export {
@@ -18,6 +19,7 @@ export * from "./api/index.ts";
 export * as io from "./api/io.ts";
 export * from "./api/models.ts";
 export { raw } from "./api/raw.ts";
+export { TensorArray, type TensorArrayOptions } from "./api/tensor-array.ts";
 export {
   customGrad,
   ForwardAccumulator,

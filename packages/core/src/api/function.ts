@@ -40,7 +40,7 @@ const MAX_DEPTH = 64;
 
 const [LIST, RECORD, NEGATIVE_ZERO] = [Symbol("list"), Symbol("record"), Symbol("-0")];
 
-function isRecord(item: unknown): item is Record<string, unknown> {
+export function isRecord(item: unknown): item is Record<string, unknown> {
   const prototype = typeof item === "object" && item !== null ? Object.getPrototypeOf(item) : undefined;
   return prototype === Object.prototype || prototype === null;
 }
@@ -51,7 +51,11 @@ function isArgumentTensor(item: unknown): item is Tensor {
 }
 
 /** A copy of arrays and plain objects, with each leaf that `isLeaf` picks replaced, in order. */
-function replaceLeaves(item: unknown, isLeaf: (item: unknown) => boolean, replace: (leaf: Tensor) => unknown): unknown {
+export function replaceLeaves(
+  item: unknown,
+  isLeaf: (item: unknown) => boolean,
+  replace: (leaf: Tensor) => unknown,
+): unknown {
   if (isLeaf(item)) return replace(item as Tensor);
   if (Array.isArray(item)) return item.map((inner) => replaceLeaves(inner, isLeaf, replace));
   if (!isRecord(item)) return item;

@@ -132,6 +132,8 @@ export class GraphNode {
 export class Graph {
   /** Each comes after its inputs, apart from the back edges of TensorFlow 1's loops. */
   readonly nodes: GraphNode[] = [];
+  /** It was traced for one call. Its nodes run one by one, as eager ops do, whose plans other calls can reuse. */
+  isTransient = false;
   readonly #byName = new Map<string, GraphNode>();
   readonly #suffixes = new Map<string, number>();
 

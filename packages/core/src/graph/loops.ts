@@ -23,6 +23,13 @@ export function originOf(output: Output): Output {
   return isPassed ? originOf(node.inputs[index]) : output;
 }
 
+/** Whether running it twice could differ from running it once. */
+export function hasState({ nodes }: GraphFunction): boolean {
+  return nodes.some(
+    ({ definition, inputs }) => definition.entry.isStateful || inputs.some(({ dtype }) => dtype === "resource"),
+  );
+}
+
 const invariants = new WeakMap<GraphFunction, boolean[]>();
 
 /** For each variable of a loop, whether `body` leaves it as it is. */

@@ -1,6 +1,6 @@
 // The order in which a function's nodes run, where its stretches lie, and when each value is let go.
-import { ambient, execute, Owner, scoped, type Tensor, withAmbient } from "../runtime/index.ts";
-import { type DType, isInteger, isOpaque, StatusError } from "../tensor/index.ts";
+import { ambient, execute, fromHost, Owner, scoped, type Tensor, withAmbient } from "../runtime/index.ts";
+import { type DType, type HostTensor, isInteger, isOpaque, StatusError } from "../tensor/index.ts";
 import type { GraphNode, Output } from "./graph.ts";
 import { Stretch } from "./stretch.ts";
 
@@ -27,7 +27,8 @@ function canJoinStretch(node: GraphNode, statics: ReadonlySet<Output>): boolean 
   const { op, inputs, outputs, prototype } = node;
   const { lower, isAlias, check } = prototype.definition.entry;
   const dtypes = [...inputs, ...outputs].map(({ dtype }) => dtype);
-  if (node.device !== "" || dtypes.includes("string") || dtypes.includes("variant")) return false;
+  if (node.graph.isTransient || node.device !== "" || dtypes.includes("string") || dtypes.includes("variant"))
+    return false;
   if (op === "NoOp" || op === "ReadVariableOp" || op === "AssignVariableOp") return true;
   if (outputs.length > 0 && statics.has(node.output())) return true;
   if (!inputs.every((input, position) => prototype.roles[position] === "data" || statics.has(input))) return false;
@@ -122,7 +123,7 @@ export class Schedule {
     const replays = isUnobserved && context.executor.failures.error === undefined;
     return scoped(() => {
       const tensors: Tensor[] = [];
-      const read = (register: number) => tensors[register] ?? this.#constants[register].constant;
+      const read = (register: number) => (tensors[register] ??= constantOf(this.#constants[register]));
       for (const [position, register] of this.#feeds.entries()) tensors[register] = feeds[position];
       for (const block of this.#blocks) {
         const results = replays ? block.stretch?.run(block.inputs.map(read)) : undefined;
@@ -132,6 +133,12 @@ export class Schedule {
       return this.#fetches.map((register) => read(register).share(Owner.scope, register in this.#constants));
     });
   }
+}
+
+function constantOf(node: GraphNode): Tensor {
+  if (node.graph.isTransient) return fromHost(node.attrs.value as HostTensor);
+  // A tracer takes a handle that is newer than itself for a constant, and does not capture it.
+  return ambient.tracer === undefined ? node.constant : node.constant.share(Owner.scope, true);
 }
 
 function store(tensors: Tensor[], { outputs, lastUses }: Step | Block, results: readonly Tensor[]): void {

@@ -194,7 +194,7 @@ export class TensorList implements Variant {
   }
 
   zerosLike(): TensorList {
-    if (isKnown(this.type.shape)) return this.#derive(this.length, () => undefined);
+    if (isKnown(this.type.shape) && this.type.dtype !== "variant") return this.#derive(this.length, () => undefined);
     return this.withItems(this.items.map((item) => item && { source: zerosShapedLike(tensorOf(item)) }));
   }
 

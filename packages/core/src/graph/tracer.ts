@@ -56,6 +56,13 @@ export function specificationOf(tensor: Tensor): InputSpecification {
   return { type, contents: symbolOf(tensor)?.contents ?? value.resource?.type };
 }
 
+export function addPlaceholder(graph: Graph, { type, contents }: InputSpecification, name: string): Output {
+  const output = graph.add({ op: "Placeholder", name, attrs: { dtype: type.dtype, shape: type.shape } }).output();
+  output.type = type;
+  output.contents = contents;
+  return output;
+}
+
 let functionCount = 0;
 
 export class FunctionTracer implements Tracer {
@@ -73,7 +80,8 @@ export class FunctionTracer implements Tracer {
   /** For each resource, and under `undefined` for all other state: its last writer, and its readers since. */
   readonly #accesses = new Map<Output | undefined, { writer?: GraphNode; readers: GraphNode[] }>();
 
-  constructor(name: string) {
+  constructor(name: string, isTransient = false) {
+    this.graph.isTransient = isTransient;
     this.#name = `${name.replace(/\W/g, "_") || "function"}_${++functionCount}`;
   }
 
@@ -84,18 +92,9 @@ export class FunctionTracer implements Tracer {
     return new Tensor(output.type, value, currentDevice());
   }
 
-  #placeholder({ type, contents }: InputSpecification, name: string): Output {
-    const output = this.graph
-      .add({ op: "Placeholder", name, attrs: { dtype: type.dtype, shape: type.shape } })
-      .output();
-    output.type = type;
-    output.contents = contents;
-    return output;
-  }
-
   /** Adds an input. `argument` is its value in the call that is being traced, which new variables may start from. */
   input(specification: InputSpecification, argument?: Tensor): Tensor {
-    const output = this.#placeholder(specification, "input");
+    const output = addPlaceholder(this.graph, specification, "input");
     this.#inputs.push(output);
     if (argument !== undefined) this.#arguments.set(output, argument);
     return this.#symbolic(output);
@@ -121,7 +120,7 @@ export class FunctionTracer implements Tracer {
       output = node.output();
     } else {
       if (symbol !== undefined && this.#parent === undefined) throw SYMBOLIC;
-      output = this.#placeholder(specificationOf(tensor), "capture");
+      output = addPlaceholder(this.graph, specificationOf(tensor), "capture");
       this.#captures.set(output, tensor.share(Owner.cache));
     }
     this.#outputsById.set(tensor.id, output);
@@ -223,8 +222,9 @@ export function trace(
   name: string,
   inputs: readonly InputSpecification[],
   body: (...inputs: Tensor[]) => readonly Tensor[],
+  isTransient?: boolean,
 ): Closure {
-  const tracer = new FunctionTracer(name);
+  const tracer = new FunctionTracer(name, isTransient);
   let closure: Closure | undefined;
   scoped(() => {
     const symbols = inputs.map((input) => tracer.input(input));

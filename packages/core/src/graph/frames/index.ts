@@ -9,6 +9,7 @@ export * from "./optionals.ts";
 export * from "./primitives.ts";
 export * from "./stacks.ts";
 export { StepContainer, stepContainer } from "./steps.ts";
+export * from "./symbolic-gradient.ts";
 export * from "./tensor-arrays.ts";
 
 /** A function of these parts, which runs `Switch`, `Merge` and loop frames if its nodes have any. */

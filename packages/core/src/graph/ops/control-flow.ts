@@ -1,11 +1,14 @@
 // Branches and loops over functions. Each waits for nothing but its predicate.
+
+import { isFollowed } from "../../autodiff/index.ts";
 import { attr, defineOp } from "../../ops/define.ts";
-import { dispose, type Steps, type Tensor } from "../../runtime/index.ts";
+import { ambient, dispose, isAvailable, type Steps, type Tensor } from "../../runtime/index.ts";
 import type { FunctionReference } from "../../table/index.ts";
 import { type DType, ensure, formatShape, type PartialShape } from "../../tensor/index.ts";
+import { branchRule, loopRule, recordAsOne } from "../control-gradients.ts";
 import { Effects } from "../effects.ts";
 import { resolveFunction } from "../function.ts";
-import { invariantsOf, isTrue } from "../loops.ts";
+import { hasState, invariantsOf, isTrue } from "../loops.ts";
 
 const BRANCH_ATTRS = { Tin: attr.types(), Tout: attr.types(), output_shapes: attr.shapes([]) };
 
@@ -25,6 +28,14 @@ function* branch(selector: Tensor, choose: () => FunctionReference, inputs: Tens
   return callTyped(choose(), inputs, dtypes);
 }
 
+const chosenCase = (index: Tensor, branches: readonly FunctionReference[]) =>
+  branches[index.dataSync()[0]] ?? branches.at(-1);
+
+/** A tape sees the ops of a branch that can be chosen now. */
+function isChoosable(selector: Tensor): boolean {
+  return ambient.tracer === undefined && isAvailable(selector.value);
+}
+
 function defineIf(name: string, isStateful?: true) {
   return defineOp(name, {
     inputs: { cond: "Tcond", input: "...Tin" },
@@ -35,6 +46,13 @@ function defineIf(name: string, isStateful?: true) {
     acceptsPending: true,
     steps: ({ cond, input }, { then_branch, else_branch, Tout }) =>
       new Effects().around(branch(cond, () => (isTrue(cond) ? then_branch : else_branch), input, Tout)),
+    whenRecorded({ cond, input }, attrs) {
+      const { then_branch, else_branch, Tout } = attrs;
+      if (!isFollowed(input)) return undefined;
+      if (isChoosable(cond)) return callTyped(isTrue(cond) ? then_branch : else_branch, input, Tout);
+      const rule = branchRule("If", [then_branch, else_branch].map(resolveFunction), [cond, ...input]);
+      return recordAsOne(name, [cond, ...input], rule, attrs);
+    },
   });
 }
 
@@ -53,7 +71,13 @@ function defineCase(name: string, isStateful?: true) {
     isStateful,
     acceptsPending: true,
     steps: ({ branch_index: index, input }, { branches, Tout }) =>
-      new Effects().around(branch(index, () => branches[index.dataSync()[0]] ?? branches.at(-1), input, Tout)),
+      new Effects().around(branch(index, () => chosenCase(index, branches), input, Tout)),
+    whenRecorded({ branch_index: index, input }, attrs) {
+      if (!isFollowed(input)) return undefined;
+      if (isChoosable(index)) return callTyped(chosenCase(index, attrs.branches), input, attrs.Tout);
+      const rule = branchRule("Case", attrs.branches.map(resolveFunction), [index, ...input]);
+      return recordAsOne(name, [index, ...input], rule, attrs);
+    },
   });
 }
 
@@ -90,6 +114,21 @@ function defineWhile(name: string, isStateful?: true) {
     acceptsPending: true,
     invariants: ({ body }) => invariantsOf(resolveFunction(body)),
     steps: ({ input }, { cond, body, T }) => new Effects().around(loop(cond, body, input, T)),
+    whenRecorded({ input }, attrs) {
+      if (!isFollowed(input)) return undefined;
+      const [cond, body] = [attrs.cond, attrs.body].map(resolveFunction);
+      let values = input.map((value) => value.share());
+      // The op asks again after a verdict that was not at hand, which only a condition without state allows.
+      for (const isRepeatable = ambient.tracer === undefined && !hasState(cond); isRepeatable; ) {
+        using verdict = cond.call(values)[0];
+        if (!isAvailable(verdict.value)) break;
+        if (!isTrue(verdict)) return values;
+        const next = callTyped(attrs.body, values, attrs.T);
+        dispose(values);
+        values = next;
+      }
+      return recordAsOne(name, values, loopRule(cond, body, values, attrs.output_shapes), attrs);
+    },
   });
 }
 

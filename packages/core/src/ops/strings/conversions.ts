@@ -22,8 +22,8 @@ import {
   UNKNOWN,
 } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
-import { mapStrings, PER_STRING, quoted, stringsOf, strip } from "./elements.ts";
-import { formatMagnitude, readFloat, readInteger } from "./number-formats.ts";
+import { mapStrings, PER_STRING, quoted, stringsOf } from "./elements.ts";
+import { formatMagnitude, readNumber } from "./number-formats.ts";
 
 export const AsString = defineOp("AsString", {
   inputs: { input: "T" },
@@ -75,7 +75,7 @@ export const StringToNumber = defineOp("StringToNumber", {
   shape: ({ string_tensor }) => string_tensor.shape,
   host: ({ string_tensor }, { out_type }) =>
     mapStrings(string_tensor, out_type, (text) => {
-      const value = isFloat(out_type) ? readFloat(strip(text)) : readInteger(strip(text), out_type);
+      const value = readNumber(text, out_type);
       ensure(value !== undefined, () => `string_tensor holds ${quoted(text)}, which is not a valid ${out_type}`);
       return value;
     }),

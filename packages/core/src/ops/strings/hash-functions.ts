@@ -1,9 +1,9 @@
 // The two hashes whose buckets TensorFlow promises never to change: FarmHash's Fingerprint64, and SipHash-2-4.
 // Sums and products may run past 64 bits; they are wrapped before any step that looks at the high bits.
 
-const wrap = (value: bigint) => BigInt.asUintN(64, value);
+export const wrap = (value: bigint) => BigInt.asUintN(64, value);
 const rotateRight = (value: bigint, count: bigint) => wrap((wrap(value) >> count) | (value << (64n - count)));
-const shiftMix = (value: bigint) => wrap(value) ^ (wrap(value) >> 47n);
+export const shiftMix = (value: bigint) => wrap(value) ^ (wrap(value) >> 47n);
 
 /** Little-endian, and zero past the end. */
 function halfWordAt(text: string, at: number): bigint {
@@ -11,7 +11,7 @@ function halfWordAt(text: string, at: number): bigint {
   return BigInt((byte(0) | byte(1) | byte(2) | byte(3)) >>> 0);
 }
 
-const wordAt = (text: string, at: number) => halfWordAt(text, at) | (halfWordAt(text, at + 4) << 32n);
+export const wordAt = (text: string, at: number) => halfWordAt(text, at) | (halfWordAt(text, at + 4) << 32n);
 
 const K0 = 0xc3a5c85c97cb3127n;
 const K1 = 0xb492b66fbe98f273n;

@@ -1,6 +1,7 @@
 // Numbers as C prints and reads them. JavaScript rounds ties upwards and has fewer digits, so digits come from
 // exact integer arithmetic.
-import { type DType, integerLimits } from "../../tensor/index.ts";
+import { type DType, integerLimits, isFloat } from "../../tensor/index.ts";
+import { strip } from "./elements.ts";
 
 /** The digits of `magnitude * 10 ** power`, rounded to a whole number with ties to even. */
 function scaledDigits(magnitude: number, power: number): string {
@@ -41,14 +42,19 @@ function readMagnitude(text: string): number | undefined {
   return matched ? Number.parseInt(whole + fraction, 16) * 2 ** (Number(exponent) - 4 * fraction.length) : undefined;
 }
 
-export function readFloat(text: string): number | undefined {
+function readFloat(text: string): number | undefined {
   const magnitude = readMagnitude(text.toLowerCase().replace(/^[+-]/, ""));
   return magnitude !== undefined && text[0] === "-" ? -magnitude : magnitude;
 }
 
-export function readInteger(text: string, dtype: DType): bigint | undefined {
+function readInteger(text: string, dtype: DType): bigint | undefined {
   const [least, greatest] = integerLimits(dtype);
   if (!(least < 0n ? /^[+-]?\d+$/ : /^\+?\d+$/).test(text)) return undefined;
   const value = BigInt(text);
   return value >= least && value <= greatest ? value : undefined;
+}
+
+/** A number of `dtype`, with any white space around it. */
+export function readNumber(text: string, dtype: DType): number | bigint | undefined {
+  return isFloat(dtype) ? readFloat(strip(text)) : readInteger(strip(text), dtype);
 }

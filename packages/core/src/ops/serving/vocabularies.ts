@@ -1,0 +1,92 @@
+// Tables from text files, with a line for each entry.
+import {
+  byteStringToText,
+  bytesToByteString,
+  type DType,
+  type Element,
+  ensure,
+  type HostTensor,
+  isFloat,
+  isInteger,
+  StatusError,
+  textToByteString,
+} from "../../tensor/index.ts";
+import { attr, defineOp } from "../define.ts";
+import { openSandbox, SANDBOXED } from "../files/access.ts";
+import { scalarValue } from "../movement/arguments.ts";
+import { quoted, vectorOf } from "../strings/elements.ts";
+import { readNumber } from "../strings/number-formats.ts";
+import { StaticTable } from "./table-state.ts";
+
+const LINE_NUMBER = -1;
+const WHOLE_LINE = -2;
+
+/** TensorFlow drops every carriage return, wherever it is, and keeps a byte order mark as part of the first line. */
+function linesOf(contents: Uint8Array, count: number, file: string): string[] {
+  const lines = bytesToByteString(contents).replaceAll("\r", "").split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  ensure(count <= lines.length, () => `attr vocab_size is ${count}, but ${file} has only ${lines.length} lines`);
+  const kept = count < 0 ? lines : lines.slice(0, count);
+  if (kept.length === 0) throw new StatusError("OUT_OF_RANGE", `${file} gives no entries`);
+  ensure(!kept.includes(""), () => `line ${kept.indexOf("") + 1} of ${file} is empty`);
+  return kept;
+}
+
+function checkColumn(name: string, index: number, dtype: DType): void {
+  ensure(
+    index !== LINE_NUMBER || dtype === "int64",
+    () => `attr ${name} asks for the line number, which is int64, but the table needs ${dtype}`,
+  );
+  ensure(
+    index !== WHOLE_LINE || dtype === "string" || isInteger(dtype),
+    () => `attr ${name} asks for the whole line, which is a string or an integer, but the table needs ${dtype}`,
+  );
+}
+
+export const InitializeTableFromTextFileV2 = defineOp("InitializeTableFromTextFileV2", {
+  inputs: { table_handle: "resource", filename: "string" },
+  outputs: {},
+  attrs: {
+    key_index: attr.int(undefined, WHOLE_LINE),
+    value_index: attr.int(undefined, WHOLE_LINE),
+    vocab_size: attr.int(-1, -1),
+    delimiter: attr.string("\t"),
+    offset: attr.int(0),
+    ...SANDBOXED,
+  },
+  shape({ filename }, { delimiter }) {
+    scalarValue(filename, "filename");
+    ensure(textToByteString(delimiter).length === 1, () => `attr delimiter is "${delimiter}", but must be one byte`);
+    return [];
+  },
+  isStateful: true,
+  *steps({ table_handle, filename }, { key_index, value_index, vocab_size, delimiter, offset, _sandbox }) {
+    yield filename;
+    const file = byteStringToText(String(filename.readSync().data[0]));
+    ensure(file !== "", () => "filename is empty");
+    const table = StaticTable.toInitialize(table_handle);
+    const { keyType, valueType } = table.layout;
+    checkColumn("key_index", key_index, keyType);
+    checkColumn("value_index", value_index, valueType);
+
+    let lines: string[] = [];
+    yield openSandbox(_sandbox).then(async (sandbox) => {
+      lines = linesOf(await sandbox.readFile(file), vocab_size, file);
+    });
+    const column = (index: number, dtype: DType): HostTensor => {
+      const elementOf = (line: string, row: number): Element => {
+        if (index === LINE_NUMBER) return row + offset;
+        const field = index === WHOLE_LINE ? line : line.split(delimiter)[index];
+        ensure(field !== undefined, () => `line ${row + 1} of ${file} has no column ${index}: ${quoted(line)}`);
+        if (dtype === "string") return field;
+        const value = isFloat(dtype) || isInteger(dtype) ? readNumber(field, dtype) : undefined;
+        ensure(value !== undefined, () => `line ${row + 1} of ${file} holds ${quoted(field)}, which is no ${dtype}`);
+        return value;
+      };
+      return vectorOf(dtype, lines.map(elementOf));
+    };
+    if (!table.isInitialized) table.import(column(key_index, keyType), column(value_index, valueType));
+    return [];
+  },
+  gradient: null,
+});

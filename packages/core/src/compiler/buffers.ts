@@ -3,13 +3,15 @@ import { dependsOn, type Load, loadsOf, type Node, TRUE } from "../ir/index.ts";
 import { DTYPES } from "../tensor/index.ts";
 import type { Draft } from "./draft.ts";
 import type { Launch } from "./kernel-cache.ts";
-import type { PlanStep } from "./plan.ts";
+import type { Handover, PlanStep } from "./plan.ts";
 import { Template } from "./template.ts";
 
 export class BufferPlanner {
   readonly #positions = new Map<Node, number>();
   #positionCount: number;
   readonly #lastUses = new Map<Node, Draft>();
+  readonly #lastWrites = new Map<Node, number>();
+  readonly #stepNumbers = new Map<Draft, number>();
   readonly #loads = new Map<Draft, Load[]>();
   /** Nodes that outlive the plan. */
   readonly #kept: ReadonlySet<Node>;
@@ -18,7 +20,9 @@ export class BufferPlanner {
     for (const [position, input] of inputs.entries()) this.#positions.set(input, position);
     this.#positionCount = inputs.length;
     this.#kept = kept;
-    for (const draft of drafts) {
+    for (const [step, draft] of drafts.entries()) {
+      this.#stepNumbers.set(draft, step);
+      for (const target of draft.targets) this.#lastWrites.set(target, step);
       const loads = loadsOf(draft.expressions);
       this.#loads.set(draft, loads);
       for (const node of [...draft.targets, ...loads.map(({ source }) => source as Node)])
@@ -26,7 +30,7 @@ export class BufferPlanner {
     }
   }
 
-  positionOf(node: Node): number {
+  #positionOf(node: Node): number {
     return this.#positions.get(node) as number;
   }
 
@@ -60,7 +64,7 @@ export class BufferPlanner {
     const donors = this.#donorsFor(draft);
     const template = new Template(draft, donors);
     const allocations: PlanStep["allocations"][number][] = [];
-    for (const [target, donor] of donors) this.#positions.set(target, this.positionOf(donor));
+    for (const [target, donor] of donors) this.#positions.set(target, this.#positionOf(donor));
     for (const node of template.nodes) {
       if (this.#positions.has(node)) continue;
       const position = this.#positionCount++;
@@ -74,12 +78,14 @@ export class BufferPlanner {
     return {
       allocations,
       launch: isCopyOntoItself ? undefined : compile(template),
-      buffers: template.nodes.map((node) => this.positionOf(node)),
-      frees: template.nodes.filter((node) => this.#diesIn(node, draft)).map((node) => this.positionOf(node)),
+      buffers: template.nodes.map((node) => this.#positionOf(node)),
+      frees: template.nodes.filter((node) => this.#diesIn(node, draft)).map((node) => this.#positionOf(node)),
     };
   }
 
-  isUsed(node: Node): boolean {
-    return this.#lastUses.has(node);
+  /** When an output is complete, or an input has last been read; `undefined` for an input that no kernel reads. */
+  handover(slot: number, node: Node): Handover | undefined {
+    const step = this.#lastWrites.get(node) ?? this.#stepNumbers.get(this.#lastUses.get(node) as Draft);
+    return step === undefined ? undefined : { slot, position: this.#positionOf(node), step };
   }
 }

@@ -96,11 +96,10 @@ export class Compiler {
       recipes,
       immediates: lowered.immediates,
       inputSlots: inputs.map(([slot]) => slot),
-      donatedSlots: inputs
-        .filter(([slot, node]) => demands[slot] === Demand.none && planner.isUsed(node))
-        .map(([slot]) => slot),
-      outputSlots: [...outputs.keys()],
-      outputPositions: [...outputs.values()].map((node) => planner.positionOf(node)),
+      donations: inputs
+        .filter(([slot]) => demands[slot] === Demand.none)
+        .flatMap(([slot, node]) => planner.handover(slot, node) ?? []),
+      outputs: [...outputs].flatMap(([slot, node]) => planner.handover(slot, node) ?? []),
     });
   }
 }

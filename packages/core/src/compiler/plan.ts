@@ -1,5 +1,5 @@
 import type { Backend } from "../ir/index.ts";
-import type { HostData, StorageType } from "../tensor/index.ts";
+import { type HostData, type StatusError, type StorageType, toStatusError } from "../tensor/index.ts";
 import type { ImmediateLayout } from "./immediates.ts";
 import type { Launch } from "./kernel-cache.ts";
 import type { Instruction } from "./program.ts";
@@ -13,16 +13,28 @@ export interface PlanStep {
   readonly frees: readonly number[];
 }
 
+/** A buffer that changes hands once `step` has run: an output is then complete, and a donated input used up. */
+export interface Handover {
+  readonly slot: number;
+  readonly position: number;
+  readonly step: number;
+}
+
 export interface PlanParts {
   readonly steps: readonly PlanStep[];
   readonly immediates: ImmediateLayout;
   readonly inputSlots: readonly number[];
   /** Inputs whose buffers the plan takes over, to overwrite or to free. */
-  readonly donatedSlots: readonly number[];
-  readonly outputSlots: readonly number[];
-  readonly outputPositions: readonly number[];
+  readonly donations: readonly Handover[];
+  readonly outputs: readonly Handover[];
   /** The instructions whose outputs are not stored, but may be asked for later. */
   readonly recipes: readonly Instruction[];
+}
+
+/** A run that stopped part-way. What the steps before `step` handed over stands. */
+export interface Interruption {
+  readonly step: number;
+  readonly error: StatusError;
 }
 
 /** A compiled window. It holds no buffers and no values. */
@@ -37,13 +49,15 @@ export class Plan {
     this.isWidened = parts.steps.some(({ launch }) => launch?.isWidened);
   }
 
-  /** Starts the kernels on the buffers of `inputSlots`, and gives those of `outputSlots`. `table` is used up. */
-  run(table: unknown[], immediates: readonly HostData[]): unknown[] {
+  /** Starts the kernels. `table` comes with the buffers of `inputSlots`, and is left with those of `outputs`. */
+  run(table: unknown[], immediates: readonly HostData[]): Interruption | undefined {
     const backend = this.#backend;
-    const { steps, outputPositions } = this.parts;
+    const { steps } = this.parts;
     const words = this.parts.immediates.encode(immediates);
+    let step = 0;
     try {
-      for (const { allocations, launch, buffers, frees } of steps) {
+      for (; step < steps.length; step++) {
+        const { allocations, launch, buffers, frees } = steps[step];
         for (const { position, dtype, length, data } of allocations) {
           table[position] = data === undefined ? backend.allocate(dtype, length) : backend.upload(dtype, data);
         }
@@ -58,19 +72,23 @@ export class Plan {
           table[position] = undefined;
         }
       }
-      backend.submit();
+      return undefined;
     } catch (error) {
-      this.#freeOwned(table);
-      throw error;
+      this.#freeTemporaries(table, step);
+      return { step, error: toStatusError(error) };
+    } finally {
+      backend.submit();
     }
-    return outputPositions.map((position) => table[position]);
   }
 
-  #freeOwned(table: readonly unknown[]): void {
-    const { inputSlots, donatedSlots } = this.parts;
+  #freeTemporaries(table: readonly unknown[], failedStep: number): void {
+    const { inputSlots, donations, outputs } = this.parts;
+    const handedOver = (list: readonly Handover[]) =>
+      new Set(list.filter(({ step }) => step < failedStep).map(({ position }) => position));
+    const [taken, complete] = [handedOver(donations), handedOver(outputs)];
     for (const [position, buffer] of table.entries()) {
-      const isBorrowed = position < inputSlots.length && !donatedSlots.includes(inputSlots[position]);
-      if (buffer !== undefined && !isBorrowed) this.#backend.free(buffer);
+      const isOwn = position >= inputSlots.length || taken.has(position);
+      if (buffer !== undefined && isOwn && !complete.has(position)) this.#backend.free(buffer);
     }
   }
 }

@@ -25,6 +25,14 @@ export class FailureLog {
     return this.error;
   }
 
+  /** Throws a failure that is certain, once. */
+  report(): void {
+    const { error } = this;
+    if (error === undefined) return;
+    this.clear();
+    throw error;
+  }
+
   clear(): void {
     this.error = undefined;
     this.#carrier.setFaults(undefined);

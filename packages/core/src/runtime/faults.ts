@@ -42,7 +42,7 @@ const MERGE: Operation = {
 };
 
 function merge(a: Value, b: Value): Value {
-  return a === b ? a : (a.home as Engine).window.enqueue(MERGE, [a, b])[0];
+  return a === b ? a : (a.home as Engine).window.append(MERGE, [a, b])[0];
 }
 
 function isKnownClear({ flag }: Fault): boolean {
@@ -84,7 +84,7 @@ function gateFor(dtype: DType, size: number): Operation {
 /** `next` if its faults are all clear, and otherwise `previous`. */
 export function unlessFaulty(next: Value, previous: Value): Value {
   const flag = (next.faults as readonly Fault[]).map((fault) => fault.flag).reduce(merge);
-  return (flag.home as Engine).window.enqueue(gateFor(next.dtype, next.size), [flag, next, previous])[0];
+  return (flag.home as Engine).window.append(gateFor(next.dtype, next.size), [flag, next, previous])[0];
 }
 
 /** Waits for the flags, and gives the first failure. */

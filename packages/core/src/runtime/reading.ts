@@ -8,6 +8,7 @@ import type { Value } from "./value.ts";
 export function actual(value: Value): Value {
   const result = value.forward?.value ?? value;
   if (result.error === undefined) return result;
+  if (stoppedAssignments.error === result.error) stoppedAssignments.clear();
   throw result.error;
 }
 
@@ -40,6 +41,9 @@ export async function makeAvailable(given: Value): Promise<void> {
 
 export function readNow(given: Value, wantsCopy: boolean): HostData {
   const value = actual(given);
-  if (isAvailable(value)) return value.readSync(wantsCopy);
+  if (isAvailable(value)) {
+    value.runQueued();
+    return actual(value).readSync(wantsCopy);
+  }
   throw new StatusError("FAILED_PRECONDITION", "The tensor's values are still on their way; use `await t.data()`");
 }

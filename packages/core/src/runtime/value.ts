@@ -60,6 +60,8 @@ export class Value {
   slot = 0;
   isQueued = false;
   recipe: Recipe | undefined = undefined;
+  /** Called if its window fails to compute it, while that window's inputs are still held. */
+  whenFailed: ((error: StatusError) => void) | undefined = undefined;
   /** Flags on the GPU that must turn out clear before the elements mean anything. */
   faults: readonly Fault[] | undefined = undefined;
 
@@ -164,15 +166,25 @@ export class Value {
     this.#copies = undefined;
   }
 
+  /** Whether its elements are in memory somewhere. */
+  get isStored(): boolean {
+    return this.host !== undefined || this.#copies !== undefined;
+  }
+
   /** Whether its one buffer is needed by nothing but the window that is being flushed. */
   get isDonatable(): boolean {
     return this.handles === 0 && this.holds === 1 && this.#copies !== undefined && this.#copies.next === undefined;
   }
 
   /** Runs whatever is queued to compute it. */
-  compute(): void {
+  runQueued(): void {
     if (this.recipe !== undefined) (this.home as Engine).window.recall(this);
     if (this.isQueued) (this.window as Window).flush(this);
+  }
+
+  /** The same, and throws if that fails. */
+  compute(): void {
+    this.runQueued();
     if (this.error !== undefined) throw this.error;
   }
 

@@ -5,7 +5,7 @@ import { actual, isSuspended, makeAvailable } from "./reading.ts";
 import { suspendedValues } from "./suspension.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import type { TensorType } from "./tensor-type.ts";
-import type { Resource } from "./value.ts";
+import type { Resource, Value } from "./value.ts";
 
 /** A variable's current version. Values are immutable, so an assignment only changes which one this holds. */
 export class VariableState implements Resource {
@@ -57,7 +57,22 @@ export class VariableState implements Resource {
     const held = next.share(Owner.internal, true);
     const isCertain = !isSuspended(held.value) && held.value.faults === undefined;
     this.#current = previous === undefined || isCertain ? held : unlessFailed(held, previous.share(Owner.internal));
+    if (previous !== undefined && this.#current.value.isQueued) this.#prepareRollback(this.#current.value, previous);
     previous?.dispose();
+  }
+
+  /** Holding the old value would stop its buffer being reused, so it is only taken back if it happens to be intact. */
+  #prepareRollback(next: Value, { type, value, placement }: Tensor): void {
+    const others = next.whenFailed;
+    next.whenFailed = (error) => {
+      const failed = this.#current;
+      if (failed?.value === next && (value.isStored || value.whenFailed !== undefined)) {
+        this.#current = new Tensor(type, value, placement, Owner.internal);
+        failed.dispose();
+        stoppedAssignments.error ??= error;
+      }
+      others?.(error);
+    };
   }
 
   destroy(): void {

@@ -107,18 +107,24 @@ export class Variable<_Rank = unknown> extends Tensor {
 
   /** @internal */
   override async read(wantsCopy = false): Promise<HostTensor> {
-    using snapshot = withoutRecording(() => this.share(Owner.internal));
+    using snapshot = this.#snapshotToRead();
     const result = await snapshot.read(wantsCopy);
-    const error = stoppedAssignments.isEmpty ? undefined : await stoppedAssignments.settle();
-    if (error === undefined) return result;
-    stoppedAssignments.clear();
-    throw error;
+    if (!stoppedAssignments.isEmpty) await stoppedAssignments.settle();
+    stoppedAssignments.report();
+    return result;
   }
 
   /** @internal */
   override readSync(wantsCopy = false): HostTensor {
-    using snapshot = withoutRecording(() => this.share(Owner.internal));
+    using snapshot = this.#snapshotToRead();
+    stoppedAssignments.report();
     return snapshot.readSync(wantsCopy);
+  }
+
+  #snapshotToRead(): Tensor {
+    // A queued assignment that fails gives the variable its old value back.
+    if (this.#state.isInitialized) this.#state.current().value.runQueued();
+    return withoutRecording(() => this.share(Owner.internal));
   }
 
   #update(op: string, given: Operand): this {

@@ -1,6 +1,6 @@
 // The ops that one engine has yet to run, and the cache of plans for the windows that it has seen.
 import { Demand, type Instruction, type Operation, type Plan, PlanSite, type Slot } from "../compiler/index.ts";
-import { type HostData, toStatusError } from "../tensor/index.ts";
+import { type HostData, type StatusError, toStatusError } from "../tensor/index.ts";
 import type { Engine } from "./engine.ts";
 import { Value } from "./value.ts";
 
@@ -88,12 +88,12 @@ export class Window {
   enqueue(operation: Operation, inputs: readonly Value[], outputs?: Value[]): Value[] {
     const isLong = this.length >= SOFT_LENGTH_LIMIT || this.#inputBytes >= SOFT_INPUT_BYTES_LIMIT;
     if (isLong && (operation === this.#firstOperation || this.length >= LENGTH_LIMIT)) this.flush();
-    return this.#append(operation, inputs, outputs);
+    return this.append(operation, inputs, outputs);
   }
 
   /** Queues one op and runs it. */
   runNow(operation: Operation, inputs: readonly Value[]): Value[] {
-    const outputs = this.#append(operation, inputs);
+    const outputs = this.append(operation, inputs);
     for (const output of outputs) output.holds++;
     this.flush();
     for (const output of outputs) output.holds--;
@@ -106,7 +106,7 @@ export class Window {
     if (recipe === undefined) return;
     if (isWanted) recipe.step.isAlwaysStored = true;
     for (const input of recipe.inputs) this.recall(input, false);
-    this.#append(recipe.operation, recipe.inputs, [value]);
+    this.append(recipe.operation, recipe.inputs, [value]);
     if (isWanted) this.#step.isAlwaysStored = true;
     value.dropRecipe();
   }
@@ -115,7 +115,8 @@ export class Window {
     return value.window === this && value.epoch === this.#epoch;
   }
 
-  #append(operation: Operation, inputs: readonly Value[], existing?: Value[]): Value[] {
+  /** `enqueue` with no flush first, for inputs that nothing holds yet. */
+  append(operation: Operation, inputs: readonly Value[], existing?: Value[]): Value[] {
     const engine = this.#engine;
     // Everything that can throw or queue comes first, so that a step is added whole or not at all.
     for (let position = 0; position < inputs.length; position++) {
@@ -200,10 +201,12 @@ export class Window {
     try {
       if (hasWork) this.#run(step, values, makers, demands);
     } catch (error) {
-      const failure = toStatusError(error);
-      for (const [slot, value] of values.entries()) if (makers[slot] !== undefined) value.fail(failure);
+      failUnfinished(values, makers, this.#engine, toStatusError(error));
     }
-    for (let slot = 0; slot < values.length; slot++) if (makers[slot] === undefined) values[slot].release();
+    for (let slot = 0; slot < values.length; slot++) {
+      if (makers[slot] === undefined) values[slot].release();
+      else values[slot].whenFailed = undefined;
+    }
   }
 
   #reset(): void {
@@ -225,16 +228,28 @@ export class Window {
     const compiledBefore = engine.compiler.plansCompiled;
     const plan = last.site.planFor(demands);
     if (engine.compiler.plansCompiled > compiledBefore) this.#cacheLoad += values.length;
-    const { inputSlots, donatedSlots, outputSlots } = plan.parts;
-    const inputs = inputSlots.map((slot) => values[slot].bufferOn(engine));
+    const { inputSlots, donations, outputs } = plan.parts;
+    const table = inputSlots.map((slot) => values[slot].bufferOn(engine));
     const immediates = plan.parts.immediates.slots.map((slot) => values[slot].host as HostData);
-    for (const slot of donatedSlots) values[slot].surrender();
-    const outputs = plan.run(inputs, immediates);
-    for (let position = 0; position < outputs.length; position++) {
-      values[outputSlots[position]].adopt(engine, outputs[position]);
-    }
+    const interruption = plan.run(table, immediates);
+    const end = interruption?.step ?? Number.POSITIVE_INFINITY;
+    for (const { slot, step } of donations) if (step < end) values[slot].surrender();
+    for (const { slot, position, step } of outputs) if (step < end) values[slot].adopt(engine, table[position]);
+    if (interruption !== undefined) throw interruption.error;
     keepRecipes(plan, values, makers);
   }
+}
+
+/** Latest first, so that a variable which was assigned several times goes back step by step. */
+function failUnfinished(
+  values: readonly Value[],
+  makers: readonly unknown[],
+  engine: Engine,
+  error: StatusError,
+): void {
+  const unfinished = values.filter((value, slot) => makers[slot] !== undefined && value.bufferOn(engine) === undefined);
+  for (const value of unfinished) value.fail(error);
+  for (const value of unfinished.reverse()) value.whenFailed?.(error);
 }
 
 function keepRecipes(plan: Plan, values: readonly Value[], makers: readonly (Step | undefined)[]): void {

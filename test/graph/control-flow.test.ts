@@ -1,6 +1,6 @@
 import * as tf from "eagerflow";
 import { beforeEach, describe, expect, test } from "vitest";
-import { counted, devices, status, useDevice } from "../support/index.ts";
+import { counted, devices, near, status, useDevice } from "../support/index.ts";
 import { leaked, NOTHING } from "./leaks.ts";
 
 const int = (value) => tf.scalar(value, "int32");
@@ -77,6 +77,22 @@ describe.each(devices)("%s", (device) => {
       expect(await Promise.all(seen.map((each) => each.array()))).toEqual([3, 13, 27]);
     });
 
+    test("a loop can train, with an optimiser that makes its slots inside", async () => {
+      const train = async (repeat) => {
+        const [weight, optimizer] = [tf.variable(tf.tensor([1, 2])), tf.train.adam(0.1)];
+        repeat(() => optimizer.minimize(() => weight.square().sum(), false, [weight]));
+        return [...(await weight.data())];
+      };
+      const loop = (step) =>
+        tf.whileLoop(
+          (i) => i.less(3),
+          (i) => step() ?? [i.add(1)],
+          [computed(0)],
+        );
+      const expected = await train((step) => [step(), step(), step()]);
+      expect(await train((step) => wrap(() => loop(step))())).toEqual(near(expected));
+    });
+
     test("a condition with effects is asked once for each iteration", async () => {
       const asked = tf.variable(tf.scalar(0));
       wrap(() =>
@@ -100,7 +116,7 @@ describe.each(devices)("%s", (device) => {
     });
   });
 
-  test("a traced loop on a counter never waits, and a longer one holds and compiles no more", async () => {
+  test("a traced loop on a counter never waits, and a longer one compiles only its last window", async () => {
     const f = tf.function((x, steps) =>
       tf.whileLoop(
         (i) => i.less(steps),
@@ -110,8 +126,8 @@ describe.each(devices)("%s", (device) => {
     );
     const x = tf.eye(4);
     expect(f(x, int(5))[0].arraySync()).toBe(5);
-    await f(x, int(3000))[1].data();
-    expect(await counted(() => f(x, int(3000))[1].data())).toMatchObject({ plansCompiled: 0 });
+    await f(x, int(200))[1].data();
+    expect((await counted(() => f(x, int(3000))[1].data())).plansCompiled).toBeLessThanOrEqual(1);
   });
 
   test("an eager branch compiles nothing the second time", async () => {

@@ -86,6 +86,21 @@ describe.each(devices)("%s", (device) => {
       expect(await flat([apply(tf.grad, f)(tf.tensor([5]))])).toEqual([60]);
     });
 
+    test("custom gradients hold inside a loop, and recomputation around one", async () => {
+      const halving = tf.customGrad((x) => ({ value: x.mul(3), gradFunc: (dy) => dy.div(2) }));
+      expect(await flat([apply(tf.grad, (x) => repeat(2, halving, x))(tf.tensor([1]))])).toEqual([0.25]);
+      const cube = tf.recomputeGrad((x: tf.Tensor) => repeat(2, (y) => y.mul(x), x));
+      expect(await flat([apply(tf.grad, cube)(tf.tensor([2]))])).toEqual([12]);
+    });
+
+    test("an embedding that a loop reads gets its gradient", async () => {
+      const table = tf.variable(tf.tensor([1, 2, 3]));
+      const f = (x) =>
+        repeat(2, (y) => y.mul(tf.raw.ResourceGather({ resource: table, indices: [1], dtype: "float32" })), x);
+      const derive = (g) => (x) => tf.variableGrads(() => g(x).sum(), [table]).grads[table.name];
+      expect(await flat([apply(derive, f)(tf.tensor([5]))])).toEqual([0, 20, 0]);
+    });
+
     test("forward mode", async () => {
       const derive = (g) => (x) => {
         using accumulator = new tf.ForwardAccumulator(x, tf.onesLike(x));

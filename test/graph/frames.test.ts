@@ -1,5 +1,5 @@
 import { Graph } from "@eagerflow/core/graph";
-import { callable, stepContainer } from "@eagerflow/core/graph/frames";
+import { callable } from "@eagerflow/core/graph/frames";
 import { invoke, invokeAll, toHostTensor } from "@eagerflow/core/runtime";
 import * as tf from "eagerflow";
 import { beforeEach, describe, expect, test } from "vitest";
@@ -144,15 +144,15 @@ describe.each(devices)("%s", (device) => {
   });
 
   test("a stack lasts until the outermost step ends", async () => {
-    const steps = stepContainer();
-    steps.start();
-    steps.start();
+    const context = tf.currentContext();
+    context.startStep();
+    context.startStep();
     const handle = invoke("StackV2", { max_size: -1, elem_type: "float32" });
     for (const elem of [1, 2]) invoke("StackPushV2", { handle, elem });
     const pop = () => invoke("StackPopV2", { handle, elem_type: "float32" });
-    steps.end();
+    context.endStep();
     expect(await pop().array()).toBe(2);
-    steps.end();
+    context.endStep();
     expect(pop).toThrow(status("NOT_FOUND", "its step has ended"));
   });
 

@@ -2,7 +2,16 @@
 import { commonShape, isTrue } from "../graph/loops.ts";
 import { emitBranches, emitLoop } from "../graph/structured.ts";
 import { add, invoke, reshape } from "../ops/emit.ts";
-import { ambient, callSynchronously, dispose, isAvailable, Owner, scoped, Tensor } from "../runtime/index.ts";
+import {
+  ambient,
+  callSynchronously,
+  dispose,
+  endIteration,
+  isAvailable,
+  Owner,
+  scoped,
+  Tensor,
+} from "../runtime/index.ts";
 import { type DType, ensure, formatShape, type PartialShape, partialSizeOf, UNKNOWN } from "../tensor/index.ts";
 import { isRecord, replaceLeaves } from "./function.ts";
 import { toTensor } from "./operands.ts";
@@ -190,6 +199,7 @@ function runLoop(...[test, step, initial, invariants]: Parameters<typeof emitLoo
     while (isAvailable(state[0].value)) {
       if (!isTrue(state[0])) return state.slice(1).map((value) => value.share());
       advance(() => iterate(state));
+      endIteration();
     }
     return emitLoop(([verdict]) => verdict, iterate, state, [[], ...invariants]).slice(1);
   } finally {

@@ -133,7 +133,7 @@ class Traces {
 
   dispose(): void {
     for (const { definition, captures } of this.#all.splice(0)) {
-      definition.graph.dispose();
+      for (const { graph } of definition.reachable) graph.dispose();
       for (const capture of captures) capture.dispose();
     }
     this.#byKey = new Trie(MAX_KEYS);

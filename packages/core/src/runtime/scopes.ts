@@ -8,6 +8,9 @@ const STEP_LENGTH = 16;
 /** Up to this many results are searched one by one, which is quicker than making a set. */
 const MAX_SEARCHED_RESULTS = 8;
 
+/** A loop's window is cut past this length, so that the same few plans serve every number of iterations. */
+const LOOP_WINDOW_LENGTH = 128;
+
 /** The tensors in a structure of arrays, maps, sets and objects. */
 export function tensorsIn(container: unknown): readonly Tensor[] {
   if (container instanceof Tensor) return [container];
@@ -88,6 +91,11 @@ export function endStep(): void {
 /** Starts the queued ops if there are enough of them to be a whole step. */
 export function endStepIfLong(): void {
   flushAll(STEP_LENGTH);
+}
+
+/** Says that an iteration of a loop is complete. */
+export function endIteration(): void {
+  flushAll(LOOP_WINDOW_LENGTH);
 }
 
 export interface MemoryInfo {

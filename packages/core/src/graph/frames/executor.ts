@@ -1,7 +1,16 @@
 // Runs TensorFlow 1's control flow. A value that its `Switch` sent the other way is dead, and so is all that needs it.
 import { isFollowed } from "../../autodiff/index.ts";
 import { attr, defineOp } from "../../ops/define.ts";
-import { ambient, invokeAll, isAvailable, type Steps, scoped, Tensor, tensor } from "../../runtime/index.ts";
+import {
+  ambient,
+  endIteration,
+  invokeAll,
+  isAvailable,
+  type Steps,
+  scoped,
+  Tensor,
+  tensor,
+} from "../../runtime/index.ts";
 import { ensure, StatusError } from "../../tensor/index.ts";
 import { Effects } from "../effects.ts";
 import { GraphFunction } from "../function.ts";
@@ -92,6 +101,7 @@ function* runLoop(frame: Frame, outer: Iteration): Work {
     for (const enter of entering) now.receive(enter, outer);
     yield* runIteration(frame, now, next, outer);
     for (const value of now.values.values()) value.dispose();
+    endIteration();
     // Running ahead of a suspended op would only pile up more of them.
     for (const { value } of next.values.values())
       if (value.arrival && ambient.recorders.length === 0) yield value.arrival;

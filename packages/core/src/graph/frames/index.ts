@@ -8,7 +8,6 @@ export * from "./list-batches.ts";
 export * from "./optionals.ts";
 export * from "./primitives.ts";
 export * from "./stacks.ts";
-export { StepContainer, stepContainer } from "./steps.ts";
 export * from "./symbolic-gradient.ts";
 export * from "./tensor-arrays.ts";
 

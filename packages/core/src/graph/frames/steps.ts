@@ -1,40 +1,21 @@
 // Resources that last for one step: stacks and tensor arrays.
-import { actual, type Context, currentContext, type Resource, type Tensor } from "../../runtime/index.ts";
+import { actual, currentContext, type Resource, type Tensor } from "../../runtime/index.ts";
 import { ensure, StatusError } from "../../tensor/index.ts";
 
-/** Steps nest by count. What is made during them is closed when the outermost ends. */
-export class StepContainer {
-  readonly resources = new Set<StepResource>();
-  #depth = 0;
-
-  get isOpen(): boolean {
-    return this.#depth > 0;
-  }
-
-  start(): void {
-    this.#depth++;
-  }
-
-  end(): void {
-    if (this.isOpen && --this.#depth === 0) this.destroy();
-  }
-
+/** The resources that are open in a context. It is destroyed when the outermost step ends. */
+class StepContainer extends Set<StepResource> {
   destroy(): void {
-    for (const resource of this.resources) resource.release();
+    for (const resource of this) resource.release();
   }
-}
-
-export function stepContainer(context: Context = currentContext()): StepContainer {
-  return context.state(StepContainer, () => new StepContainer());
 }
 
 /** It also goes with its handle, and so with the run of the graph that made it. */
 export abstract class StepResource implements Resource {
-  readonly #container = stepContainer();
+  readonly #container = currentContext().stepState.obtain(StepContainer, () => new StepContainer());
   #isClosed = false;
 
   constructor() {
-    if (this.#container.isOpen) this.#container.resources.add(this);
+    this.#container.add(this);
   }
 
   /** The resource of `handle`, which must be a `kind`, known to users as `noun`. */
@@ -49,7 +30,7 @@ export abstract class StepResource implements Resource {
 
   release(): void {
     this.#isClosed = true;
-    this.#container.resources.delete(this);
+    this.#container.delete(this);
     this.clear();
   }
 }

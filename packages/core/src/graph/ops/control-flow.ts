@@ -2,7 +2,7 @@
 
 import { isFollowed } from "../../autodiff/index.ts";
 import { attr, defineOp } from "../../ops/define.ts";
-import { ambient, dispose, isAvailable, type Steps, type Tensor } from "../../runtime/index.ts";
+import { ambient, endIteration, isAvailable, type Steps, type Tensor } from "../../runtime/index.ts";
 import type { FunctionReference } from "../../table/index.ts";
 import { type DType, ensure, formatShape, type PartialShape } from "../../tensor/index.ts";
 import { branchRule, loopRule, recordAsOne } from "../control-gradients.ts";
@@ -84,6 +84,14 @@ function defineCase(name: string, isStateful?: true) {
 export const Case = defineCase("Case", true);
 export const StatelessCase = defineCase("StatelessCase");
 
+/** Takes over `values`. */
+function iterate(body: FunctionReference, values: Tensor[], dtypes: readonly DType[]): Tensor[] {
+  const next = callTyped(body, values, dtypes);
+  for (const value of values) value.dispose();
+  endIteration();
+  return next;
+}
+
 function* loop(cond: FunctionReference, body: FunctionReference, initial: Tensor[], dtypes: readonly DType[]): Steps {
   for (let values = initial; ; ) {
     // Running ahead of a suspended op would only pile up more of them.
@@ -92,9 +100,8 @@ function* loop(cond: FunctionReference, body: FunctionReference, initial: Tensor
     ensure(verdicts.length === 1, () => `${cond.name} gives ${verdicts.length} tensors, but must give one`);
     yield verdicts[0];
     if (!isTrue(verdicts[0])) return values;
-    const next = callTyped(body, values, dtypes);
-    dispose([verdicts, values]);
-    values = next;
+    verdicts[0].dispose();
+    values = iterate(body, values, dtypes);
   }
 }
 
@@ -123,9 +130,7 @@ function defineWhile(name: string, isStateful?: true) {
         using verdict = cond.call(values)[0];
         if (!isAvailable(verdict.value)) break;
         if (!isTrue(verdict)) return values;
-        const next = callTyped(attrs.body, values, attrs.T);
-        dispose(values);
-        values = next;
+        values = iterate(attrs.body, values, attrs.T);
       }
       return recordAsOne(name, values, loopRule(cond, body, values, attrs.output_shapes), attrs);
     },

@@ -1,6 +1,7 @@
 // Checkpoints. What must happen at the call is here; the rest loads when it is first used.
+
+import { withCheckpoints } from "../formats/checkpoint/chunk.ts";
 import type { Cancellable, ReadOptions, Uri } from "../io/index.ts";
-import { withCheckpoints } from "../ops/files/access.ts";
 import { Owner, Tensor, Variable, withoutRecording } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
 

@@ -1,9 +1,11 @@
 // `tf.io`. Every function is asynchronous, and loads its code when it is first used.
+
+import { withCheckpoints } from "../formats/checkpoint/chunk.ts";
 import type { CheckpointEntry, LoadCheckpointOptions } from "../formats/checkpoint/index.ts";
 import type * as files from "../io/index.ts";
 import type { Cancellable, Mount, MountItem, ReadOptions, Uri } from "../io/index.ts";
 import { defineChunk } from "../ops/chunks.ts";
-import { withCheckpoints, withFiles } from "../ops/files/access.ts";
+import { withFiles } from "../ops/files/access.ts";
 import { currentDevice, fromHost, Tensor } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
 

@@ -1,4 +1,5 @@
 // `tf.raw`: Python's `tf.raw_ops`. The functions and their types both derive from the table.
+import * as checkpointOps from "../formats/checkpoint/ops.ts";
 import * as graphOps from "../graph/ops/index.ts";
 import * as plainOps from "../ops/index.ts";
 import { executeByKeyword, type Keywords, type Operand, type Tensor } from "../runtime/index.ts";
@@ -53,7 +54,7 @@ export type RawOp<Definition> =
     ? (keywords: RawArguments<Inputs, Declarations>) => RawResults<Outputs>
     : never;
 
-const table = { ...plainOps, ...graphOps };
+const table = { ...plainOps, ...graphOps, ...checkpointOps };
 
 export type RawOps = { readonly [Name in keyof typeof table]: RawOp<(typeof table)[Name]> };
 

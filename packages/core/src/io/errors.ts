@@ -37,6 +37,7 @@ export const FAILURES = {
   missing: () => new StatusError("NOT_FOUND", "there is no such file or directory"),
   exists: () => new StatusError("ALREADY_EXISTS", "it exists already"),
   isDirectory: () => new StatusError("FAILED_PRECONDITION", "it is a directory, not a file"),
+  isSpecial: () => new StatusError("FAILED_PRECONDITION", "it is a device or a pipe, not a file"),
   isFile: () => new StatusError("FAILED_PRECONDITION", "it is a file, not a directory"),
   notEmpty: () => new StatusError("FAILED_PRECONDITION", "the directory is not empty"),
 };

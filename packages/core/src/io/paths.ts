@@ -12,7 +12,7 @@ export function hasLocalFiles(): boolean {
   return globalThis.process?.getBuiltinModule !== undefined;
 }
 
-function isOnWindows(): boolean {
+export function isOnWindows(): boolean {
   return globalThis.process?.platform === "win32";
 }
 

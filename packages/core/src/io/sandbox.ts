@@ -2,7 +2,7 @@
 // sets that to the model's `Sandbox.id` on every such node, and the op reads and writes through `sandboxOf(id)`.
 import { StatusError } from "../tensor/index.ts";
 import { at, type Location, locate, realPathOf } from "./locations.ts";
-import { describeUri, toUri, type Uri } from "./paths.ts";
+import { describeUri, isOnWindows, toUri, type Uri } from "./paths.ts";
 import { type InputFile, openForReading, type ReadOptions, readFile } from "./reading.ts";
 
 export interface SandboxOptions extends ReadOptions {
@@ -24,7 +24,7 @@ async function isWithin(location: Location, root: Uri): Promise<boolean> {
   const outer = locate(root);
   if (outer.system !== location.system) return false;
   const [folder, path] = await Promise.all([realPathOf(outer), realPathOf(location)]);
-  const separator = folder.includes("\\") && globalThis.process?.platform === "win32" ? "\\" : "/";
+  const separator = isOnWindows() && folder.includes("\\") ? "\\" : "/";
   if (path.split(separator).includes("..")) return false;
   return folder === "" || path === folder || path.startsWith(folder.endsWith(separator) ? folder : folder + separator);
 }
@@ -44,6 +44,7 @@ export class Sandbox {
     this.writable = writable.map(toUri);
     this.signal = signal;
     this.onProgress = onProgress;
+    if (id === UNRESTRICTED) return;
     sandboxes.set(id, new WeakRef(this));
     collected.register(this, id);
   }

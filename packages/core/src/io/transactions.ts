@@ -5,7 +5,7 @@
 // one. While `ready` exists readers use `whole`, and the next writer finishes the renaming. This needs no renaming of
 // directories, which browsers and object stores lack, and never touches a file that is no part of the save.
 import { StatusError } from "../tensor/index.ts";
-import { FAILURES } from "./errors.ts";
+import { FAILURES, fileError } from "./errors.ts";
 import { at, having, locate } from "./locations.ts";
 import { joinPath, parentOf, schemeOf, toUri, type Uri } from "./paths.ts";
 import { exists, listDirectory, stat, statIfPresent } from "./reading.ts";
@@ -46,7 +46,7 @@ async function inTurn<Result>(journal: Journal, work: () => Promise<Result>): Pr
   const key = keyOf(journal);
   const locks = globalThis.document === undefined ? undefined : navigator.locks;
   const result = Promise.resolve(turns.get(key)).then(() => locks?.request(`eagerflow ${key}`, work) ?? work());
-  const turn = result.catch(() => undefined);
+  const turn = result.catch(ignore);
   turns.set(key, turn);
   try {
     return await result;
@@ -57,7 +57,8 @@ async function inTurn<Result>(journal: Journal, work: () => Promise<Result>): Pr
 
 /** The relative paths of the files under `folder`. Its own come last, so that a graph follows its weights. */
 async function filesUnder(folder: string): Promise<string[]> {
-  if (!(await exists(folder))) return [];
+  const found = await statIfPresent(folder);
+  if (found === undefined || found.isLink) return [];
   const nested: string[] = [];
   const own: string[] = [];
   for (const name of await listDirectory(folder)) {
@@ -91,16 +92,18 @@ async function moveIntoPlace(folder: string, { fresh }: Journal): Promise<void> 
   }
 }
 
-/** Finishes a save that was committed, and throws away one that was not. */
-async function settle(folder: string, journal: Journal): Promise<void> {
-  const found = await statIfPresent(journal.root);
-  if (found === undefined) return;
-  if (!found.isLink && (await exists(journal.ready))) {
-    await moveIntoPlace(folder, journal);
-    await deleteFile(journal.ready);
-  }
+/** Moves the files of a save that was committed into place, if that has yet to be done. */
+async function finish(folder: string, journal: Journal): Promise<void> {
+  if ((await statIfPresent(journal.root))?.isLink || !(await exists(journal.ready))) return;
+  await moveIntoPlace(folder, journal);
+  await deleteFile(journal.ready);
+}
+
+/** Makes way for a new save: finishes one that was committed, and throws away one that was not. */
+async function recover(folder: string, journal: Journal): Promise<void> {
+  await finish(folder, journal);
   const { undeletedFiles } = await deleteRecursively(journal.root);
-  if (undeletedFiles > 0) throw new StatusError("FAILED_PRECONDITION", `${journal.root} could not be deleted`);
+  if (undeletedFiles > 0) throw fileError("FAILED_PRECONDITION", "delete", journal.root, "some of its files remain");
 }
 
 /** Whether any of `paths` is a file in `folder`. It fails if one could not become a file, while that does no harm. */
@@ -117,55 +120,76 @@ async function replacesAny(folder: string, paths: readonly string[]): Promise<bo
   return isReplacing;
 }
 
-async function commit(folder: string, journal: Journal, { isObsolete }: ReplaceOptions): Promise<void> {
+/** Once this has returned, readers get the new files, whose paths it gives. */
+async function commit(folder: string, journal: Journal): Promise<string[]> {
   const paths = await filesUnder(journal.fresh);
   if (await replacesAny(folder, paths)) {
     await createDirectories(journal.fresh, journal.whole);
     for (const path of paths) await duplicate(joinPath(journal.fresh, path), joinPath(journal.whole, path));
     await writeFile(journal.ready, "");
   } else await moveIntoPlace(folder, journal);
-  await settle(folder, journal);
-  if (isObsolete === undefined) return;
+  return paths;
+}
+
+async function deleteObsolete(folder: string, paths: string[], isObsolete: (path: string) => boolean): Promise<void> {
   const folders = new Set(["", ...paths.map((path) => path.slice(0, path.lastIndexOf("/") + 1))]);
   for (const inner of folders) {
     for (const name of await listDirectory(joinPath(folder, inner))) {
       const path = inner + name;
-      if (!paths.includes(path) && isObsolete(path)) await deleteRecursively(joinPath(folder, path));
+      const isKept = paths.some((kept) => kept === path || kept.startsWith(`${path}/`));
+      if (!isKept && isObsolete(path)) await deleteRecursively(joinPath(folder, path));
     }
   }
+}
+
+function ignore(): void {}
+
+async function save<Result>(
+  folder: string,
+  journal: Journal,
+  write: (temporaryUri: string) => Promise<Result>,
+  { isObsolete }: ReplaceOptions,
+): Promise<Result> {
+  const isNew = !(await exists(folder));
+  await recover(folder, journal);
+  let result: Result;
+  let paths: string[];
+  try {
+    await createDirectory(journal.fresh);
+    result = await write(journal.fresh);
+    paths = await commit(folder, journal);
+  } catch (error) {
+    // The first failure is the one to report.
+    await deleteFile(journal.ready).catch(ignore);
+    await recover(folder, journal).catch(ignore);
+    if (isNew) await deleteDirectory(folder).catch(ignore);
+    throw error;
+  }
+  await finish(folder, journal)
+    .catch(() => finish(folder, journal))
+    .catch(({ code, message }: StatusError) => {
+      throw new StatusError(code, `${message}. The new files are whole in ${journal.whole}, and are read from there`);
+    });
+  // What cannot be tidied away now, the next save will.
+  await deleteRecursively(journal.root).catch(ignore);
+  if (isObsolete !== undefined) await deleteObsolete(folder, paths, isObsolete).catch(ignore);
+  return result;
 }
 
 /**
  * Gives `write` an empty directory, and then moves what it wrote into `folder`: all of it, or if it fails or the
  * program is killed, none. Other files in `folder` stay. Readers find the files through `settledDirectory`.
  */
-export function replaceDirectory<Result>(
+export async function replaceDirectory<Result>(
   folder: Uri,
   write: (temporaryUri: string) => Promise<Result>,
   options: ReplaceOptions = {},
 ): Promise<Result> {
-  const save = async (uri: string) => {
-    const journal = journalOf(uri, options.name);
-    return inTurn(journal, async () => {
-      const isNew = !(await exists(uri));
-      await settle(uri, journal);
-      try {
-        await createDirectory(journal.fresh);
-        const result = await write(journal.fresh);
-        await commit(uri, journal, options);
-        return result;
-      } catch (error) {
-        // The first failure is the one to report.
-        await settle(uri, journal).catch(() => undefined);
-        if (isNew) await deleteDirectory(uri).catch(() => undefined);
-        throw error;
-      }
-    });
-  };
-  const check = at("save to", folder, ({ system }) => {
+  await at("save to", folder, ({ system }) => {
     for (const member of ["openForWriting", "listDirectory", "deleteFile"] as const) having(system, member);
   });
-  return check.then(() => save(toUri(folder)));
+  const journal = journalOf(folder, options.name);
+  return inTurn(journal, () => save(toUri(folder), journal, write, options));
 }
 
 /** Where the files of the last complete `replaceDirectory` are: in `folder`, unless that was killed as it moved them. */

@@ -14,7 +14,6 @@ export * from "./elementwise/bitwise.ts";
 export * from "./elementwise/complex.ts";
 export * from "./elementwise/division.ts";
 export * from "./elementwise/transcendental.ts";
-export * from "./files/checkpoints.ts";
 export * from "./files/contents.ts";
 export * from "./image/color.ts";
 export * from "./image/crop.ts";

@@ -50,9 +50,12 @@ import {
 
 /** Each piece is checked while the next is on its way, and progress is reported between them. */
 const PIECE_BYTES = 4 << 20;
+/** An open file may hold a connection, and a browser has only six for each host. */
+const MAX_OPEN_SHARDS = 3;
 
 /** A run of bytes in a data file, which holds one slice of a tensor. */
 interface Part {
+  readonly name: string;
   readonly slice: Slice;
   readonly shard: number;
   readonly offset: number;
@@ -70,12 +73,14 @@ export interface Selection {
   readonly parts: readonly Part[];
 }
 
-/** Reads one tensor at a time. Close it when done. */
+/** Reads one tensor at a time. Select all that will be read first, and close it when done. */
 export class BundleReader {
   readonly #prefix: string;
   readonly #sandbox: Sandbox;
   readonly #index: BundleIndex;
   readonly #shards = new Map<number, InputFile>();
+  /** The parts that have been selected, by shard. */
+  readonly #expected = new Map<number, Part[]>();
   /** Every part is read into this, so that a load leaves no garbage to wait for the collector. */
   #scratch = new Uint8Array();
 
@@ -145,6 +150,13 @@ export class BundleReader {
     if (parts.some(overlaps)) throw this.#damaged(name, "lists slices that overlap");
     const covered = parts.reduce((sum, { slice }) => sum + sizeOfSlice(intersect(slice, wanted)), 0);
     ensure(covered === sizeOfSlice(wanted), () => `the checkpoint has only some of the slices of "${name}"`);
+    if (covered > MAX_ELEMENTS) {
+      throw new StatusError("RESOURCE_EXHAUSTED", `"${name}" has ${covered} elements; the limit is ${MAX_ELEMENTS}`);
+    }
+    for (const part of parts) {
+      if (!this.#expected.has(part.shard)) this.#expected.set(part.shard, []);
+      this.#expected.get(part.shard)?.push(part);
+    }
     return { name, dtype, shape: shapeOfSlice(wanted), slice: wanted, parts };
   }
 
@@ -154,7 +166,7 @@ export class BundleReader {
     if (!isSizeRight) throw this.#damaged(name, `has ${size} bytes for ${count} ${dtype} elements`);
     const isPlaced = entry.shardId >= 0 && entry.shardId < this.#index.shardCount && offset >= 0;
     if (!isPlaced || !Number.isSafeInteger(offset + size)) throw this.#damaged(name, "points to no data file");
-    return { slice, shard: entry.shardId, offset, size, checksum: entry.crc32c };
+    return { name, slice, shard: entry.shardId, offset, size, checksum: entry.crc32c };
   }
 
   async #truncated(file: InputFile, name: string): Promise<StatusError> {
@@ -163,35 +175,29 @@ export class BundleReader {
     return fileError("DATA_LOSS", `read "${name}" from`, file.uri, reason);
   }
 
-  /** The data file of `part`, checked to be long enough for it. */
-  async #fileOf(name: string, { shard, offset, size }: Part): Promise<InputFile> {
-    const file =
-      this.#shards.get(shard) ??
-      (await this.#sandbox.openForReading(shardUri(this.#prefix, shard, this.#index.shardCount)));
+  /** The data file that has `shard`, checked to be long enough for all that is expected of it. */
+  async #open(shard: number): Promise<InputFile> {
+    const known = this.#shards.get(shard);
+    if (known !== undefined) return known;
+    if (this.#shards.size === MAX_OPEN_SHARDS) {
+      const [[oldest, file]] = this.#shards;
+      this.#shards.delete(oldest);
+      await file.close();
+    }
+    const file = await this.#sandbox.openForReading(shardUri(this.#prefix, shard, this.#index.shardCount));
     this.#shards.set(shard, file);
-    if (offset + size > (file.size ?? Infinity)) throw await this.#truncated(file, name);
+    let largest = 0;
+    for (const { name, offset, size } of this.#expected.get(shard) ?? []) {
+      if (offset + size > (file.size ?? Infinity)) throw await this.#truncated(file, name);
+      largest = Math.max(largest, size);
+    }
+    if (largest > this.#scratch.length) this.#scratch = new Uint8Array(largest);
     return file;
   }
 
-  /** Checks that the files are long enough for `selections`, and only then makes room to read them. */
-  async prepare(selections: readonly Selection[]): Promise<void> {
-    let largest = 0;
-    for (const { name, shape, parts } of selections) {
-      for (const part of parts) {
-        await this.#fileOf(name, part);
-        largest = Math.max(largest, part.size);
-      }
-      if (sizeOf(shape) <= MAX_ELEMENTS) continue;
-      throw new StatusError(
-        "RESOURCE_EXHAUSTED",
-        `"${name}" has ${sizeOf(shape)} elements; the limit is ${MAX_ELEMENTS}`,
-      );
-    }
-    if (largest > this.#scratch.length) this.#scratch = new Uint8Array(largest);
-  }
-
-  async #readPart({ name, dtype }: Selection, part: Part, onBytes: (count: number) => void): Promise<HostData> {
-    const file = await this.#fileOf(name, part);
+  async #readPart(dtype: DType, part: Part, onBytes: (count: number) => void): Promise<HostData> {
+    const { name } = part;
+    const file = await this.#open(part.shard);
     const bytes = this.#scratch.subarray(0, part.size);
     const pieceAt = (start: number) => bytes.subarray(start, start + PIECE_BYTES);
     const storage = storageTypeOf(dtype);
@@ -217,18 +223,18 @@ export class BundleReader {
   }
 
   /** The result's data is good only until the next read. */
-  async read(selection: Selection, onBytes: (count: number) => void = () => undefined): Promise<HostTensor> {
+  async read(selection: Selection, onBytes: (count: number) => void): Promise<HostTensor> {
     const { dtype, shape, slice, parts } = selection;
-    await this.prepare([selection]);
-    if (parts.length === 1 && sizeOfSlice(parts[0].slice) === sizeOf(shape)) {
-      return { dtype, shape, data: await this.#readPart(selection, parts[0], onBytes) };
-    }
-    const data = allocateHostData(dtype, sizeOf(shape));
+    const size = sizeOf(shape);
+    for (const shard of new Set(parts.map((part) => part.shard))) await this.#open(shard);
+    let data: HostData | undefined;
     for (const part of parts) {
-      const source = { slice: part.slice, data: await this.#readPart(selection, part, onBytes) };
+      const source = { slice: part.slice, data: await this.#readPart(dtype, part, onBytes) };
+      if (parts.length === 1 && sizeOfSlice(part.slice) === size) return { dtype, shape, data: source.data };
+      data ??= dtype === "string" ? [] : allocateHostData(dtype, size);
       copyOverlap(source, { slice, data }, partCount(dtype));
     }
-    return { dtype, shape, data };
+    return { dtype, shape, data: data ?? allocateHostData(dtype, 0) };
   }
 
   async close(): Promise<void> {

@@ -69,7 +69,6 @@ export async function restoreTensors(
   try {
     const wanted = choose(reader);
     const selections = wanted.map((request, position) => ({ ...select(reader, request), position }));
-    await reader.prepare(selections);
     const total = selections.flatMap(({ parts }) => parts).reduce((sum, { size }) => sum + size, 0);
     let loaded = 0;
     const report = (count: number) => {

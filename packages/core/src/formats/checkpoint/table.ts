@@ -89,6 +89,12 @@ function encodeBlock(rows: readonly Row[]): Uint8Array {
   return writer.fixed32(restarts.length).raw(Uint8Array.of(UNCOMPRESSED)).finish();
 }
 
+/** A short key that is no less than `key`. LevelDB lists its last block under this. */
+function shortSuccessor(key: string): string {
+  const [, kept, next] = /^(\xff*)(.?)/s.exec(key) as RegExpExecArray;
+  return next === "" ? key : kept + String.fromCharCode(next.charCodeAt(0) + 1);
+}
+
 export function encodeTable(rows: Iterable<Row>): Uint8Array {
   const table = new BinaryWriter();
   let length = 0;
@@ -105,7 +111,7 @@ export function encodeTable(rows: Iterable<Row>): Uint8Array {
     const [key, value] = sorted[end - 1];
     bytes += key.length + value.length;
     if (bytes < BLOCK_BYTES && end < sorted.length) continue;
-    blocks.push([key, addBlock(sorted.slice(start, end))]);
+    blocks.push([end < sorted.length ? key : shortSuccessor(key), addBlock(sorted.slice(start, end))]);
     [start, bytes] = [end, 0];
   }
   const handles = new Uint8Array(FOOTER_BYTES - 8);

@@ -68,7 +68,6 @@ async function appendTensor(file: OutputFile, { dtype, shape, data }: HostTensor
 
 /** A copy that stays good across waits, as a view of the Wasm heap does not, and that the tensor does not keep. */
 async function download(tensor: Tensor): Promise<HostTensor> {
-  await tensor.ready();
   const { value } = tensor.value.forward ?? tensor;
   if (value.isReadable || value.faults !== undefined) return tensor.read(true);
   return { dtype: tensor.dtype, shape: tensor.shape, data: await value.download() };
@@ -107,8 +106,10 @@ async function replaceCheckpoint(
 }
 
 /** Writes a checkpoint of one shard. Only one tensor at a time is on the host. */
-export function saveTensors(prefix: Uri, requests: readonly SaveRequest[], sandbox: Sandbox): Promise<void> {
-  return replaceCheckpoint(prefix, sandbox, async (temporary) => {
+export async function saveTensors(prefix: Uri, requests: readonly SaveRequest[], sandbox: Sandbox): Promise<void> {
+  // A pending tensor may be waiting to read this very checkpoint, which it could not do during the save.
+  await Promise.all(requests.map(({ tensor }) => tensor.ready()));
+  await replaceCheckpoint(prefix, sandbox, async (temporary) => {
     const entries: Entries = new Map();
     await withNewFile(shardUri(temporary, 0, 1), async (file) => {
       for (const request of requests) {

@@ -1,6 +1,7 @@
 // HTTP's statuses, retries and validators (RFC 9110).
-import { type StatusCode, StatusError } from "../../tensor/index.ts";
+import { type StatusCode, StatusError, textToByteString } from "../../tensor/index.ts";
 import { ensureNotAborted } from "../errors.ts";
+import { decodeNames } from "../paths.ts";
 
 /** The waits before each new attempt, in milliseconds. */
 const RETRY_DELAYS = [100, 400, 1600];
@@ -54,8 +55,15 @@ function requestedDelay(headers: Headers): number {
 }
 
 /** One request, which fails unless it gets a status of success. */
-export async function request(url: string, init: RequestInit): Promise<Response> {
-  const response = await overNetwork(fetch(url, init));
+export async function request(address: string, init: RequestInit): Promise<Response> {
+  const url = new URL(address);
+  const sent = new Headers(init.headers);
+  // `fetch` refuses a URL that has a password in it.
+  if (url.username !== "" || url.password !== "") {
+    sent.set("authorization", `Basic ${btoa(textToByteString(decodeNames(`${url.username}:${url.password}`)))}`);
+    [url.username, url.password] = ["", ""];
+  }
+  const response = await overNetwork(fetch(url, { ...init, headers: sent }));
   if (response.ok) return response;
   discard(response.body);
   const { status, statusText, headers } = response;

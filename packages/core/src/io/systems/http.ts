@@ -45,6 +45,10 @@ class Download {
     }
   }
 
+  async finish(): Promise<void> {
+    await this.#reader?.read().catch(() => undefined);
+  }
+
   cancel(): void {
     discard(this.#reader);
   }
@@ -92,6 +96,8 @@ function openRanges(url: string, first: Response, size: number, signal: AbortSig
         const stop = Math.min(end, range.end);
         await download.advance(position, target.subarray(position - offset, stop - offset));
         if (download.position < stop) throw new TransientError("the response ended early");
+        // Only a response that is read to its end leaves its connection for the next request.
+        if (stop === range.end) await download.finish();
       } finally {
         position = Math.max(position, download.position);
         download.cancel();

@@ -41,9 +41,9 @@ export function createLocalFileSystem(): FileSystem {
     async openForReading(path) {
       const handle = await files.open(path);
       const found = await handle.stat();
-      if (found.isDirectory()) {
+      if (!found.isFile()) {
         await handle.close();
-        throw FAILURES.isDirectory();
+        throw found.isDirectory() ? FAILURES.isDirectory() : FAILURES.isSpecial();
       }
       return {
         size: found.size,

@@ -10,7 +10,6 @@ import { attr } from "../define.ts";
 export const SANDBOXED = { _sandbox: attr.int(0) };
 
 export const withFiles = defineChunk("files", () => import("../../io/index.ts"));
-export const withCheckpoints = defineChunk("checkpoints", () => import("../../formats/checkpoint/index.ts"));
 
 /** The only way for an op to reach files. */
 export async function openSandbox(id: number): Promise<Sandbox> {

@@ -1,8 +1,11 @@
+// The checkpoint ops. Only this file and `chunk.ts` are part of the main entry.
+
+import { attr, defineOp } from "../../ops/define.ts";
+import { accessFiles, SANDBOXED, urisOf } from "../../ops/files/access.ts";
 import { currentDevice } from "../../runtime/index.ts";
 import type { TensorInfo } from "../../table/index.ts";
 import { ensure, hostTensor, mergeShapes, partialSizeOf, withRank } from "../../tensor/index.ts";
-import { attr, defineOp } from "../define.ts";
-import { accessFiles, SANDBOXED, urisOf, withCheckpoints } from "./access.ts";
+import { withCheckpoints } from "./chunk.ts";
 
 const NAMED_TENSORS = { prefix: "string", tensor_names: "string", shape_and_slices: "string" } as const;
 

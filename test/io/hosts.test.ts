@@ -1,0 +1,147 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { gzipSync } from "node:zlib";
+import * as tf from "eagerflow";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { launchChromium } from "../../scripts/hosts/chromium.ts";
+import { denoCommand } from "../../scripts/hosts/programs.ts";
+import { type Server, serve } from "../../scripts/hosts/server.ts";
+import { buildLibrary } from "../../scripts/library.ts";
+import { createProject, hasChromium } from "../hosts/hosts.ts";
+import { listen, RECORDED, sendRange, temporaryFolder } from "./support.ts";
+
+const project = createProject();
+const library = join(project, "library");
+const WORDS = ["a", "bb", "c"];
+
+beforeAll(async () => {
+  await buildLibrary(library);
+  cpSync(new URL("save-until-killed.js", import.meta.url), join(project, "save-until-killed.js"));
+});
+
+const PROCESS_HOSTS = { Node: [process.execPath], Deno: [...denoCommand(), "run", "--no-lock", "-A"] };
+
+test.each(Object.entries(PROCESS_HOSTS))(
+  "%s: a save that is killed leaves a whole checkpoint",
+  async (_, [command, ...flags]) => {
+    const folder = temporaryFolder();
+    const args = [...flags, "save-until-killed.js", "./library/index.js", `${folder}/weights`];
+    expect(String(spawnSync(command, args, { cwd: project }).stderr)).toBe("");
+    expect(readdirSync(folder)).toContain(".weights.saving");
+    const weights = tf.variable([0, 0]);
+    await tf.restoreCheckpoint(`${folder}/weights`, { weights });
+    expect(await weights.array()).toEqual([10, 20]);
+    await tf.saveCheckpoint(`${folder}/weights`, { weights });
+    expect(readdirSync(folder).sort()).toEqual(["weights.data-00000-of-00001", "weights.index"]);
+  },
+);
+
+describe.runIf(hasChromium)("Chromium", () => {
+  const page = `<div style="height: 100px">Drop</div><input type="file" webkitdirectory>
+    <script type="module">
+      import * as library from "/library/index.js";
+      window.library = library;
+      window.wordsAt = async (prefix) => (await library.io.loadCheckpoint(prefix)).words.array();
+      document.ondragenter = document.ondragover = (event) => event.preventDefault();
+      window.dropped = new Promise((resolve) => {
+        document.ondrop = (event) => {
+          event.preventDefault();
+          resolve(library.io.mount(event.dataTransfer));
+        };
+      });
+    </script>`;
+  let [server, browser, tab] = [] as unknown as [Server, Browser, Page];
+
+  beforeAll(async () => {
+    server = await serve({ page, folders: { library, recorded: RECORDED } });
+    browser = await launchChromium([]);
+    tab = await browser.newPage();
+    await tab.goto(server.origin);
+  });
+
+  afterAll(async () => {
+    await browser?.close();
+    server?.[Symbol.dispose]();
+  });
+
+  test("a plain path is a URL against the document", async () => {
+    for (const prefix of ["recorded/slices", "/recorded/slices", "./a/../recorded/slices"]) {
+      expect(await tab.evaluate(`wordsAt("${prefix}")`)).toEqual(WORDS);
+    }
+  });
+
+  test.each(["hides Content-Range", "shows Content-Range", "compresses"])(
+    "reads from another origin that %s",
+    async (manner) => {
+      const { origin, requests } = await listen((request, response) => {
+        const bytes = readFileSync(RECORDED + request.url);
+        const headers = { "access-control-allow-origin": "*" };
+        if (manner === "shows Content-Range") headers["access-control-expose-headers"] = "content-range";
+        if (manner !== "compresses") return sendRange(request, response, bytes, { headers });
+        const zipped = gzipSync(bytes);
+        response
+          .writeHead(200, { ...headers, "content-encoding": "gzip", "content-length": zipped.length })
+          .end(zipped);
+      });
+      expect(await tab.evaluate(`wordsAt("${origin}/slices")`)).toEqual(WORDS);
+      expect(requests.map(({ method }) => method)).not.toContain("OPTIONS");
+    },
+  );
+
+  test("a checkpoint in the origin-private file system is replaced, and outlasts a reload", async () => {
+    for (const words of [["earlier"], WORDS]) {
+      await tab.evaluate(
+        `library.saveCheckpoint("opfs://my runs/#1", { words: library.tensor(${JSON.stringify(words)}) })`,
+      );
+    }
+    await tab.reload();
+    expect(await tab.evaluate(`wordsAt("opfs://my runs/#1")`)).toEqual(WORDS);
+    expect(await tab.evaluate(`library.io.listDirectory("opfs://my runs")`)).toEqual([
+      "#1.data-00000-of-00001",
+      "#1.index",
+    ]);
+  });
+
+  test("the origin-private file system appends, copies, deletes and reports as the others do", async () => {
+    const outcome = await tab.evaluate(`(async ({ io }) => {
+      await io.writeFile("opfs://tree/deep/a", "x");
+      const file = await io.openForWriting("opfs://tree/deep/a", { append: true });
+      await file.append("y");
+      await file.close();
+      await io.copy("opfs://tree/deep/a", "opfs://tree/b");
+      const codeOf = (uri) => io.readFile(uri).catch((error) => error.code);
+      const seen = [await io.readText("opfs://tree/b"), await codeOf("opfs://tree/deep"), await codeOf("opfs://tree/c")];
+      return [...seen, await io.deleteRecursively("opfs://tree"), await io.exists("opfs://tree")];
+    })(library)`);
+    expect(outcome).toEqual([
+      "xy",
+      "FAILED_PRECONDITION",
+      "NOT_FOUND",
+      { undeletedFiles: 0, undeletedDirectories: 0 },
+      false,
+    ]);
+  });
+
+  test("mounts a folder that was dropped", async () => {
+    const session = await tab.context().newCDPSession(tab);
+    const data = { items: [], files: [RECORDED], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"] as const)
+      await session.send("Input.dispatchDragEvent", { type, x: 20, y: 20, data });
+    expect(await tab.evaluate(`dropped.then(({ uri }) => wordsAt(uri + "/slices"))`)).toEqual(WORDS);
+  });
+
+  test("mounts a folder that was picked, as files or as a handle", async () => {
+    await tab.setInputFiles("input", RECORDED);
+    const picked = `library.io.mount(document.querySelector("input").files)`;
+    expect(await tab.evaluate(`${picked}.then(({ uri }) => wordsAt(uri + "/slices"))`)).toEqual(WORDS);
+    const text = await tab.evaluate(`(async ({ io }) => {
+      await io.writeFile("opfs://picked/inner/a", "x");
+      const { uri } = await io.mount(await (await navigator.storage.getDirectory()).getDirectoryHandle("picked"));
+      return io.readText(uri + "/inner/a");
+    })(library)`);
+    expect(text).toBe("x");
+  });
+});

@@ -1,8 +1,8 @@
 import type { Backend } from "@eagerflow/core/ir";
 import { createWasmBackend, InterpreterBackend } from "@eagerflow/kernels-cpu";
 import { expect } from "vitest";
-import type { Drawing } from "../gpu/kernels.ts";
-import { Sketch } from "../gpu/sketch.ts";
+import type { Drawing } from "../ir/kernels.ts";
+import { Sketch } from "../ir/sketch.ts";
 
 /** Fills the free memory with NaNs, so that a kernel which lets padding or old scratch into a result shows it. */
 function poison(backend: Backend): void {

@@ -1,7 +1,7 @@
 import type { Backend } from "@eagerflow/core/ir";
 import { expect, test } from "vitest";
-import { matMul } from "../gpu/kernels.ts";
-import { Sketch } from "../gpu/sketch.ts";
+import { matMul } from "../ir/kernels.ts";
+import { Sketch } from "../ir/sketch.ts";
 import { openBackend } from "./compare.ts";
 
 const MIB = 1 << 20;

@@ -12,7 +12,7 @@ import {
   scan,
   scatter,
   sort,
-} from "../gpu/kernels.ts";
+} from "../ir/kernels.ts";
 import { expectAsInterpreted, openBackend } from "./compare.ts";
 
 let backends: Backend[];

@@ -1,8 +1,8 @@
 import type { Backend } from "@eagerflow/core/ir";
 import { InterpreterBackend } from "@eagerflow/kernels-cpu";
 import { expect, test } from "vitest";
-import { convolution, type Drawing, depthwise, matMul, permute, reduceAxes, rows } from "../gpu/kernels.ts";
-import { Sketch } from "../gpu/sketch.ts";
+import { convolution, type Drawing, depthwise, matMul, permute, reduceAxes, rows } from "../ir/kernels.ts";
+import { Sketch } from "../ir/sketch.ts";
 import { openBackend } from "./compare.ts";
 
 /** Runs the kernel of `sketch` with a program that was compiled for other sizes. */

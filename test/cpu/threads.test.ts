@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { Scalar } from "@eagerflow/core/ir";
 import { afterEach, expect, test, vi } from "vitest";
 import { CONTROL } from "../../packages/kernels-cpu/src/threads/protocol.ts";
-import { convolution, type Drawing, matMul, reduceAxes, rows } from "../gpu/kernels.ts";
-import { Sketch } from "../gpu/sketch.ts";
+import { convolution, type Drawing, matMul, reduceAxes, rows } from "../ir/kernels.ts";
+import { Sketch } from "../ir/sketch.ts";
 import { expectAsInterpreted, openBackend } from "./compare.ts";
 
 afterEach(() => {

@@ -1,8 +1,8 @@
 import type { Backend } from "@eagerflow/core/ir";
 import { openGpu } from "@eagerflow/kernels-wgsl";
 import { afterEach, beforeEach, describe, expect, inject, test, vi } from "vitest";
+import { Sketch } from "../ir/sketch.ts";
 import { openAtDefaultLimits } from "./adapters.ts";
-import { Sketch } from "./sketch.ts";
 
 const LENGTH = 1000;
 

@@ -1,7 +1,6 @@
 import type { Backend } from "@eagerflow/core/ir";
 import { InterpreterBackend } from "@eagerflow/kernels-cpu";
 import { beforeAll, describe, expect, inject, test } from "vitest";
-import { openAtDefaultLimits } from "./adapters.ts";
 import {
   convolution,
   copy,
@@ -14,8 +13,9 @@ import {
   scan,
   scatter,
   sort,
-} from "./kernels.ts";
-import { Sketch } from "./sketch.ts";
+} from "../ir/kernels.ts";
+import { Sketch } from "../ir/sketch.ts";
+import { openAtDefaultLimits } from "./adapters.ts";
 
 const PACKED = ["bool", "int8", "uint8", "int16", "uint16", "float16", "bfloat16"] as const;
 

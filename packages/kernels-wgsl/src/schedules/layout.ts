@@ -15,6 +15,7 @@ const MANY_POINTS = 1 << 20;
 export const SHORT_REDUCTION = 25;
 /** A second pass pays once it saves each thread this many turns. */
 const LONG_SHARE = 64;
+const LONG_COLUMN = 4096;
 /** A row up to this long is one dispatch, however few rows there are. */
 const LONG_ROW = 1 << 17;
 const MAX_PARTS = 512;
@@ -100,8 +101,9 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   if (isUnrolled && !isTeamAdjacent && inner && isMultipleOf(inner.extent, 4)) lanes.set(inner, 4);
   const teams = points / (lanes.size > 0 ? 4 : 1);
   const wanted = (target.cores * THREADS_PER_CORE) / teams;
-  // Across a reduction, eight neighbouring threads read a whole cache line, and four do if workgroups are scarce.
-  const abreast = powerOfTwo(Math.min(teams, expectedCount(axes.slice(-1))), 1, teams > 4 * target.cores ? 8 : 4);
+  // Teams side by side read neighbouring memory. Fewer make more workgroups, which a split provides anyway.
+  const wantedAbreast = length > LONG_COLUMN ? 16 : powerOfTwo(teams / target.cores, 2, 8);
+  const abreast = powerOfTwo(expectedCount(axes.slice(-1)) / (lanes.size > 0 ? 4 : 1), 1, wantedAbreast);
   const isFixed = longest.every(({ extent }) => extent.kind === "constant");
   const useful = isFixed ? Math.min(wanted, length / 4) : wanted;
   const teamSize = isTeamAdjacent

@@ -1,9 +1,10 @@
 import { type Backend, constant, type Operator, operation, Scalar, type ScalarType } from "@eagerflow/core/ir";
 import type { StorageType } from "@eagerflow/core/tensor";
 import { InterpreterBackend } from "@eagerflow/kernels-cpu";
-import { beforeAll, describe, expect, test } from "vitest";
-import { Sketch } from "../gpu/sketch.ts";
-import { openBackend } from "./compare.ts";
+import { beforeAll, describe, expect, inject, test } from "vitest";
+import { openBackend } from "../cpu/compare.ts";
+import { openAtDefaultLimits } from "../gpu/adapters.ts";
+import { Sketch } from "./sketch.ts";
 
 const COMPARISONS: Operator[] = ["equal", "notEqual", "less", "lessEqual", "min", "max"];
 const ARITHMETIC: Operator[] = [...COMPARISONS, "add", "subtract", "multiply", "negate", "abs"];
@@ -11,8 +12,17 @@ const LOGIC: Operator[] = ["and", "or", "xor", "not"];
 const INTEGRAL: Operator[] = [...ARITHMETIC, ...LOGIC, "divide", "remainder", "shiftLeft", "shiftRight"];
 const UNARY: Operator[] = ["negate", "abs", "not", "floor", "ceil", "trunc", "round", "isNaN"];
 
-const WORDS = [0, 1, -1, 2, -7, 31, 32, 33, 65_537, 2 ** 31 - 1, -(2 ** 31), 123_456_789];
-const LONGS = [...WORDS.map(BigInt), 63n, 1n << 32n, (1n << 40n) + 65_537n, -(3n ** 37n), (1n << 63n) - 1n, 1n << 63n];
+const WORDS = [0, 1, -1, 2, -7, 31, 32, 33, 65_537, 2 ** 31 - 1, -(2 ** 31), 0x8000_0081, 123_456_789];
+const LONGS = [
+  ...WORDS.map(BigInt),
+  63n,
+  33_740_944_007_907_988n,
+  1n << 32n,
+  (1n << 40n) + 65_537n,
+  -(3n ** 37n),
+  (1n << 63n) - 1n,
+  1n << 63n,
+];
 const FLOATS = [0, 1, -1, 0.5, 1.5, -2.5, 2 ** 24, 3.4028234663852886e38, Infinity, -Infinity, Number.NaN];
 
 const types: [ScalarType, Operator[], (number | bigint)[]][] = [
@@ -25,10 +35,12 @@ const types: [ScalarType, Operator[], (number | bigint)[]][] = [
   ["float64", [...ARITHMETIC, "floor", "ceil", "trunc", "round", "isNaN"], FLOATS],
 ];
 
-describe("as the interpreter computes them", () => {
+describe.each(inject("hasGpu") ? ["CPU", "GPU"] : ["CPU"])("on the %s, as the interpreter computes them", (device) => {
+  const supported = types.filter(([type]) => device === "CPU" || type !== "float64");
+  const targets = supported.map(([type]) => type).filter((type) => type !== "bool");
   let backend: Backend;
   beforeAll(async () => {
-    backend = await openBackend(1);
+    backend = device === "CPU" ? await openBackend(1) : (await openAtDefaultLimits()).backend;
   });
 
   /** Compares `results`, which share one type, on every pair of `values`. The two zeros count as equal. */
@@ -51,7 +63,7 @@ describe("as the interpreter computes them", () => {
     expect(await outcome(backend)).toEqual(await outcome(new InterpreterBackend()));
   }
 
-  describe.each(types)("%s", (type, operators, values) => {
+  describe.each(supported)("%s", (type, operators, values) => {
     test.each(operators)("%s, of loaded values and of literals", (operator) => {
       const apply = (a: Scalar, b: Scalar) => {
         const result = new Scalar(
@@ -63,11 +75,12 @@ describe("as the interpreter computes them", () => {
       const withLiterals = (a: Scalar) =>
         literals.flatMap((each) => [apply(a, each), apply(each, literals.at(-2) ?? a)]);
       // Arithmetic on a literal infinity or NaN is a driver's to simplify.
-      const takesLiterals = type !== "float32" || !["add", "subtract", "multiply"].includes(operator);
+      const takesLiterals =
+        device === "CPU" || type !== "float32" || !["add", "subtract", "multiply"].includes(operator);
       return expectAsInterpreted(type, values, (a, b) => [apply(a, b), ...(takesLiterals ? withLiterals(a) : [])]);
     });
 
-    test.each(["int32", "uint32", "int64", "uint64", "float32", "float64"] as const)("converted to %s", (target) => {
+    test.each(targets)("converted to %s", (target) => {
       const inRange = [0, 0.9, 7.5, 2 ** 24 + 2, 2 ** 30, ...(target.endsWith("64") ? [2 ** 32, 3e15, 2 ** 62] : [])];
       const floats = target.startsWith("u") ? inRange : [...inRange, ...inRange.map((value) => -value)];
       return expectAsInterpreted(type, type.startsWith("float") ? floats : values, (a) => [a.convert(target)]);

@@ -1,3 +1,5 @@
+import "../../ops/serving/index.ts";
+import "../ops/index.ts";
 import { callable } from "../../graph/frames/index.ts";
 import { Graph, type GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
 import { tensorType } from "../../runtime/index.ts";

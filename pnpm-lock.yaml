@@ -50,6 +50,9 @@ importers:
       jpeg-js:
         specifier: ^0.4.4
         version: 0.4.4
+      omggif:
+        specifier: ^1.0.10
+        version: 1.0.10
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
@@ -843,6 +846,9 @@ packages:
     resolution: {integrity: sha512-XrsrhT5sybtKI6wakr2SPOlGZWWYbUXZ7a0jT8/QOeAPau+1X/bSegNe5YR75oJmEZQbKningirmGOEJCIk61Q==}
     engines: {node: '>=12.20.0'}
 
+  omggif@1.0.10:
+    resolution: {integrity: sha512-LMJTtvgc/nugXj0Vcrrs68Mn2D1r0zf630VNtqtpI1FEO7e+O9FP4gqs9AcnBaSEeoHIPm28u6qgPR0oyEpGSw==}
+
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
 
@@ -1594,6 +1600,8 @@ snapshots:
       whatwg-url: 5.0.0
 
   obug@2.2.1: {}
+
+  omggif@1.0.10: {}
 
   pathe@2.0.3: {}
 

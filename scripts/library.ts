@@ -3,12 +3,21 @@ import { join } from "node:path";
 import { dts } from "rolldown-plugin-dts";
 import { build, type Rolldown } from "vite";
 import { root } from "./hosts/programs.ts";
+import { onDemandOps } from "./on-demand-ops.ts";
+
+/** The most gzipped bytes that may load before the first op. */
+export const BUDGET = 150_000;
 
 const dist = join(root, "dist");
 
 /** Writes the JavaScript into `outDir`, without types, and gives its chunks. */
 export async function buildLibrary(outDir: string = dist): Promise<Rolldown.OutputChunk[]> {
-  const result = await build({ root, logLevel: "warn", build: { outDir, emptyOutDir: true } });
+  const result = await build({
+    root,
+    logLevel: "warn",
+    plugins: [onDemandOps()],
+    build: { outDir, emptyOutDir: true },
+  });
   const [{ output }] = [result].flat() as Rolldown.RolldownOutput[];
   return output.filter((file) => file.type === "chunk");
 }

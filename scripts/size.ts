@@ -1,32 +1,37 @@
-// Checks the size of what loads before the first op: the entry, the GPU backend, and what those import statically.
+// Checks the size of what loads before the first op: the entry, the backend that `init` loads, and their imports.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { gzipSync } from "node:zlib";
-import { buildLibrary } from "./library.ts";
+import { BUDGET, buildLibrary } from "./library.ts";
 
-const BUDGET = 150_000;
-/** `init` loads a backend, so its chunks count even when they are imported dynamically. */
-const BACKEND = /packages\/kernels-(wgsl|cpu)\/src\/index\.ts$/;
+const BACKENDS = { CPU: "kernels-cpu/src/wasm-backend.ts", GPU: "kernels-wgsl/src/device/backend.ts" };
 
 const folder = mkdtempSync(join(tmpdir(), "eagerflow-size-"));
 const chunks = await buildLibrary(folder).finally(() => rmSync(folder, { recursive: true }));
 
-const loaded = new Set(
-  chunks.filter(({ fileName, moduleIds }) => fileName === "index.js" || moduleIds.some((id) => BACKEND.test(id))),
-);
-// A set's iterator also visits what is added on the way.
-for (const { imports } of loaded) {
-  for (const chunk of chunks) if (imports.includes(chunk.fileName)) loaded.add(chunk);
+function loadedWith(backend: string): Set<(typeof chunks)[number]> {
+  const holder = chunks.find(({ moduleIds }) => moduleIds.some((id) => id.endsWith(backend)));
+  if (holder === undefined) throw new Error(`No chunk holds ${backend}`);
+  const loaded = new Set([...chunks.filter(({ fileName }) => fileName === "index.js"), holder]);
+  // A set's iterator also visits what is added on the way.
+  for (const { imports } of loaded) {
+    for (const chunk of chunks) if (imports.includes(chunk.fileName)) loaded.add(chunk);
+  }
+  return loaded;
 }
 
 const kilobytes = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB`;
-let total = 0;
+const starts = Object.entries(BACKENDS).map(([device, backend]) => ({ device, loaded: loadedWith(backend), total: 0 }));
 for (const chunk of chunks) {
   const size = gzipSync(chunk.code).length;
-  if (loaded.has(chunk)) total += size;
-  console.log(`${kilobytes(size).padStart(9)}  ${chunk.fileName}${loaded.has(chunk) ? "" : " (on demand)"}`);
+  const needing = starts.filter(({ loaded }) => loaded.has(chunk));
+  for (const start of needing) start.total += size;
+  const when = needing.map(({ device }) => device).join(", ") || "on demand";
+  console.log(`${kilobytes(size).padStart(9)}  ${chunk.fileName} (${when})`);
 }
-console.log(`${kilobytes(total)} gzipped loads before the first op; the budget is ${kilobytes(BUDGET)}`);
-if (total > BUDGET) process.exitCode = 1;
+for (const { device, total } of starts) {
+  console.log(`${kilobytes(total)} gzipped loads before the first ${device} op; the budget is ${kilobytes(BUDGET)}`);
+  if (total > BUDGET) process.exitCode = 1;
+}

@@ -1,10 +1,11 @@
 // Wires the backends into the runtime.
 import { installPlatform } from "@eagerflow/core/runtime";
-import { createWasmBackend, InterpreterBackend } from "@eagerflow/kernels-cpu";
+import { defineChunk } from "@eagerflow/core/table";
+import { InterpreterBackend, importWasmBackend } from "@eagerflow/kernels-cpu";
+import { openGpu } from "@eagerflow/kernels-wgsl";
 
 installPlatform({
   createInterpreter: () => new InterpreterBackend(),
-  createCpu: () => createWasmBackend() ?? new InterpreterBackend(),
-  // A program that stays on the CPU never loads the GPU's code.
-  openGpu: async (options) => (await import("@eagerflow/kernels-wgsl")).openGpu(options),
+  withCpu: defineChunk("CPU kernels", importWasmBackend),
+  openGpu,
 });

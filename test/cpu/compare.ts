@@ -1,6 +1,7 @@
 import type { Backend } from "@eagerflow/core/ir";
-import { createWasmBackend, InterpreterBackend } from "@eagerflow/kernels-cpu";
+import { InterpreterBackend } from "@eagerflow/kernels-cpu";
 import { expect } from "vitest";
+import { createWasmBackend } from "../../packages/kernels-cpu/src/wasm-backend.ts";
 import type { Drawing } from "../ir/kernels.ts";
 import { Sketch } from "../ir/sketch.ts";
 

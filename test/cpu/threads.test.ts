@@ -84,7 +84,7 @@ test("a worker that dies in a piece fails what depends on it, and nothing else",
 });
 
 test("workers do not keep a script alive", () => {
-  const script = `import { createWasmBackend } from "./packages/kernels-cpu/src/index.ts";
+  const script = `import { createWasmBackend } from "./packages/kernels-cpu/src/wasm-backend.ts";
     const backend = createWasmBackend();
     await backend.setThreads(3);
     console.log(backend.description);`;

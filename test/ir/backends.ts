@@ -1,7 +1,8 @@
 import type { Backend } from "@eagerflow/core/ir";
-import { createWasmBackend, InterpreterBackend } from "@eagerflow/kernels-cpu";
+import { InterpreterBackend } from "@eagerflow/kernels-cpu";
 import { openGpu } from "@eagerflow/kernels-wgsl";
 import { inject } from "vitest";
+import { createWasmBackend } from "../../packages/kernels-cpu/src/wasm-backend.ts";
 import { hostGpu } from "../support/gpu.ts";
 import type { Precision } from "./evaluate.ts";
 

@@ -6,14 +6,9 @@ const { raw } = tf;
 const read = async (tensor) => [...(await tensor.data())];
 const bytes = (...values) => tf.tensor([Uint8Array.from(values)], [1], "string");
 
-// First in the file, while the chunk is not loaded.
-test("a regular expression is awaited at first, and synchronous after preload", async () => {
-  const replace = () => raw.RegexReplace({ input: ["abc", "é"], pattern: "b*", rewrite: "-" });
-  const early = replace();
-  expect(() => early.dataSync()).toThrow(/await/);
-  expect(await read(early)).toEqual(["-a-c-", "-é-"]);
-  await tf.preload();
-  expect(replace().dataSync()).toEqual(["-a-c-", "-é-"]);
+test("a regular expression replaces empty matches between characters, not bytes", () => {
+  const replaced = raw.RegexReplace({ input: ["abc", "é"], pattern: "b*", rewrite: "-" });
+  expect(replaced.dataSync()).toEqual(["-a-c-", "-é-"]);
 });
 
 test("AsString prints as C does", async () => {

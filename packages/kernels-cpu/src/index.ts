@@ -1,2 +1,4 @@
 export { InterpreterBackend } from "./interpreter/index.ts";
-export { createWasmBackend } from "./wasm-backend.ts";
+
+/** A program that stays on the GPU never loads this code. */
+export const importWasmBackend = (): Promise<typeof import("./wasm-backend.ts")> => import("./wasm-backend.ts");

@@ -1,12 +1,16 @@
 // `tf.raw`: Python's `tf.raw_ops`. The functions and their types both derive from the table.
-import * as checkpointOps from "../formats/checkpoint/ops.ts";
-import * as graphOps from "../graph/ops/index.ts";
-import * as plainOps from "../ops/index.ts";
+import "../ops/index.ts";
+import "../graph/ops/index.ts";
+import "../formats/checkpoint/ops.ts";
+import type * as checkpointOps from "../formats/checkpoint/ops.ts";
+import type * as graphOps from "../graph/ops/index.ts";
+import type * as plainOps from "../ops/index.ts";
 import { executeByKeyword, type Keywords, type Operand, type Tensor } from "../runtime/index.ts";
 import {
   type Arguments,
   type AttrDeclarations,
   type Attrs,
+  allOps,
   group,
   type OneOrList,
   type OpDefinition,
@@ -54,9 +58,9 @@ export type RawOp<Definition> =
     ? (keywords: RawArguments<Inputs, Declarations>) => RawResults<Outputs>
     : never;
 
-const table = { ...plainOps, ...graphOps, ...checkpointOps };
+type Table = typeof plainOps & typeof graphOps & typeof checkpointOps;
 
-export type RawOps = { readonly [Name in keyof typeof table]: RawOp<(typeof table)[Name]> };
+export type RawOps = { readonly [Name in keyof Table]: RawOp<Table[Name]> };
 
 function rawOp(definition: OpDefinition): (keywords: Keywords) => unknown {
   const { name, outputs } = definition;
@@ -81,5 +85,8 @@ function rawOp(definition: OpDefinition): (keywords: Keywords) => unknown {
  * tf.raw.MatMul({ a, b, transpose_b: true });
  */
 export const raw = Object.fromEntries(
-  Object.entries(table).map(([name, definition]) => [name, rawOp(definition as OpDefinition)]),
+  allOps()
+    // An underscore marks an op of our own.
+    .filter(({ name }) => !name.startsWith("_"))
+    .map((definition) => [definition.name, rawOp(definition)]),
 ) as unknown as RawOps;

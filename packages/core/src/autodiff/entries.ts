@@ -59,23 +59,29 @@ function savingOf({ inputs, outputs, entry }: OpDefinition, attrs: Attrs): Savin
 export class OpEntry implements TapeEntry {
   readonly inputs: readonly Tensor[];
   readonly outputs: readonly Tensor[];
-  readonly #definition: OpDefinition;
+  readonly definition: OpDefinition;
   readonly #attrs: Attrs;
 
   constructor(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]) {
     const saving = savingOf(definition, attrs);
     this.inputs = inputs.map((input, position) => retain(input, saving.inputs[position]));
     this.outputs = outputs.map((output, position) => retain(output, saving.outputs[position]));
-    this.#definition = definition;
+    this.definition = definition;
     this.#attrs = attrs;
   }
 
   get name(): string {
-    return this.#definition.name;
+    return this.definition.name;
   }
 
-  backward(upstream: Tensor[], isConnected: boolean[], isWanted: boolean[]): (Tensor | null | undefined)[] {
-    const definition = this.#definition;
+  backward(
+    upstream: Tensor[],
+    isConnected: boolean[],
+    isWanted: boolean[],
+    flatInputs = this.inputs,
+    outputs = this.outputs,
+  ): (Tensor | null | undefined)[] {
+    const { definition } = this;
     const attrs = this.#attrs;
     const { gradient } = definition.entry;
     if (!gradient) {
@@ -84,10 +90,10 @@ export class OpEntry implements TapeEntry {
         `${this.name} has no gradient; put tf.stopGradient or tf.customGrad around it`,
       );
     }
-    const inputs = byName(definition.inputs, attrs, this.inputs);
+    const inputs = byName(definition.inputs, attrs, flatInputs);
     const thunks = gradient(toResults(definition, upstream), {
       inputs,
-      output: toResults(definition, this.outputs),
+      output: toResults(definition, outputs),
       attrs,
       isConnected,
     });

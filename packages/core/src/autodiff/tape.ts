@@ -2,6 +2,7 @@ import { invoke, shapeOf } from "../ops/emit.ts";
 import {
   ambient,
   callSynchronously,
+  Owner,
   type Recorder,
   scoped,
   type Tensor,
@@ -12,6 +13,7 @@ import {
 import type { Attrs, OpDefinition } from "../table/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import { backpropagate, isDifferentiable } from "./backpropagation.ts";
+import { type Backward, DeferredEntry } from "./deferred.ts";
 import { checkLike, disposeEntry, OpEntry, retain, type TapeEntry } from "./entries.ts";
 import { flattenStructure, mapStructure, type Structure, type WithLeaves } from "./structure.ts";
 
@@ -28,10 +30,24 @@ export abstract class Differentiator implements Recorder {
   onOp(definition: OpDefinition, attrs: Attrs, inputs: readonly Tensor[], outputs: readonly Tensor[]): void {
     // Following comes first: it is how a variable is noticed.
     if (!this.follows(inputs) || definition.entry.gradient === null) return;
-    if (outputs.some(({ dtype }) => isDifferentiable(dtype)))
-      this.accept(new OpEntry(definition, attrs, inputs, outputs), outputs);
+    if (!outputs.some(({ dtype }) => isDifferentiable(dtype))) return;
+    const entry =
+      definition.entry.load === undefined
+        ? new OpEntry(definition, attrs, inputs, outputs)
+        : new DeferredEntry(backwardByTape, definition, attrs, inputs, outputs);
+    this.accept(entry, outputs);
   }
 }
+
+const backwardByTape: Backward = (compute, given, upstream) => {
+  // One tensor may be in two places, each with a gradient of its own.
+  const inputs = given.map((input) => input.share(Owner.scope, true));
+  using tape = new GradientTape({ watchAccessedVariables: false });
+  tape.watch(inputs.filter(({ dtype }) => isDifferentiable(dtype)));
+  const outputs = tape.record(() => compute(inputs));
+  const isTarget = (_: unknown, position: number) => outputs[position];
+  return tape.gradient(outputs.filter(isTarget) as Tensor[], inputs, { outputGradients: upstream.filter(isTarget) });
+};
 
 /** Whether an active differentiator follows any of `inputs`. Each gets to notice the variables among them. */
 export function isFollowed(inputs: readonly Tensor[]): boolean {

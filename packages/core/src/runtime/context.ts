@@ -1,4 +1,5 @@
 import type { BackendStatistics } from "../ir/index.ts";
+import { preload } from "../table/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import { ambient, currentDevice } from "./ambient.ts";
 import { Device, matchesDevice, parseDeviceName } from "./device.ts";
@@ -7,6 +8,7 @@ import {
   cpuEngine,
   type Engine,
   flushAll,
+  openCpuEngine,
   openGpuEngine,
   type Platform,
   setPlatform,
@@ -90,8 +92,10 @@ export class Context {
       throw new StatusError("UNAVAILABLE", `No WebGPU adapter was found. ${remedy}`);
     }
     const context = new Context(options, gpu);
+    // Node and Deno download nothing, so no op need be pending for its code.
+    if (globalThis.process?.versions?.node) await preload();
     if ((context.defaultDevice.type === "CPU" && base === undefined) || threads !== undefined) {
-      await (cpuEngine().backend as CpuBackend).setThreads?.(threads);
+      await ((await openCpuEngine()).backend as CpuBackend).setThreads?.(threads);
     }
     return context;
   }

@@ -1,5 +1,4 @@
 // Tensors from JavaScript values.
-import { isFloat16Array } from "@petamoriken/float16";
 import {
   bytesToByteString,
   DTYPES,
@@ -53,7 +52,11 @@ export function fromHost(
 }
 
 function isFlatArray(values: unknown): values is ArrayLike<number> {
-  return (ArrayBuffer.isView(values) && !(values instanceof DataView)) || isFloat16Array(values);
+  if (ArrayBuffer.isView(values)) return !(values instanceof DataView);
+  // A ponyfill's array is no view.
+  return (
+    typeof values === "object" && (values as Record<symbol, unknown> | null)?.[Symbol.toStringTag] === "Float16Array"
+  );
 }
 
 const ARRAY_DTYPES: Readonly<Record<string, DType>> = {

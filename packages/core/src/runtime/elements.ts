@@ -1,11 +1,13 @@
 // Stored data as users see it: typed arrays, nested arrays and text.
-import { Float16Array as Float16Ponyfill } from "@petamoriken/float16";
+import type { Float16Array as Float16Ponyfill } from "@petamoriken/float16";
+import { defineChunk, type WithChunk } from "../table/index.ts";
 import {
   byteStringToText,
   decodeNumbers,
   type HostTensor,
   isComplex,
   type Shape,
+  StatusError,
   type TypedArray,
 } from "../tensor/index.ts";
 
@@ -14,13 +16,31 @@ export type TensorData = TypedArray | Float16Ponyfill | string[];
 
 export type NestedArray = number | bigint | string | NestedArray[];
 
-const HostFloat16Array = (globalThis as { Float16Array?: typeof Float16Ponyfill }).Float16Array ?? Float16Ponyfill;
+type Float16Module = { Float16Array: typeof Float16Ponyfill };
+
+const withFloat16: WithChunk<Float16Module> =
+  "Float16Array" in globalThis
+    ? (use) => use(globalThis as unknown as Float16Module)
+    : defineChunk("Float16Array", () => import("@petamoriken/float16"));
+
+/** The host's class, or where it has none the ponyfill, which may have to be loaded. */
+export function loadFloat16Array(): typeof Float16Ponyfill | Promise<typeof Float16Ponyfill> {
+  return withFloat16(({ Float16Array }) => Float16Array);
+}
+
+function toFloat16Array({ buffer, byteOffset, length }: TypedArray): Float16Ponyfill {
+  const Float16 = loadFloat16Array();
+  if (!(Float16 instanceof Promise)) return new Float16(buffer as ArrayBuffer, byteOffset, length);
+  Float16.catch(() => undefined);
+  const remedy = "use `await t.data()`, or `await tf.preload()` first";
+  throw new StatusError("FAILED_PRECONDITION", `This host has no Float16Array, and ours is still loading; ${remedy}`);
+}
 
 /** `tensor.data` must be the caller's own copy. */
 export function toTensorData(tensor: HostTensor): TensorData {
   const { dtype, data } = tensor;
   if (Array.isArray(data)) return data.map(byteStringToText);
-  if (dtype === "float16") return new HostFloat16Array(data.buffer as ArrayBuffer, data.byteOffset, data.length);
+  if (dtype === "float16") return toFloat16Array(data);
   return dtype === "bfloat16" ? decodeNumbers(tensor) : data;
 }
 

@@ -154,7 +154,8 @@ function retryLater(
   isReadOnHost: (position: number) => boolean,
 ): Tensor[] {
   const { name, outputTypes, prototype } = signature;
-  return suspend(name, outputTypes, inputs, isReadOnHost, (arrived) => dispatchIndirectly(prototype, arrived));
+  const retry = (arrived: Tensor[]) => dispatchIndirectly(prototype, arrived);
+  return suspend(name, outputTypes, inputs, isReadOnHost, retry, prototype.definition.entry.load?.());
 }
 
 /** Runs the op now if it can, and otherwise suspends it. */
@@ -165,7 +166,7 @@ function dispatch(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
     : NO_VALUES;
   const signature = signatureOf(prototype, inputs, values);
   const { entry } = prototype.definition;
-  let mustWait = false;
+  let mustWait = entry.load !== undefined;
   for (let position = 0; position < inputs.length; position++) {
     const { value, type } = inputs[position];
     if (roles[position] !== "data") mustWait ||= values[position] === undefined;

@@ -1,4 +1,5 @@
 // Getting a value's elements to the host, whatever stands in the way.
+import { loadingHint } from "../table/index.ts";
 import { type HostData, StatusError } from "../tensor/index.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { firstFailure } from "./faults.ts";
@@ -45,5 +46,8 @@ export function readNow(given: Value, wantsCopy: boolean): HostData {
     value.runQueued();
     return actual(value).readSync(wantsCopy);
   }
-  throw new StatusError("FAILED_PRECONDITION", "The tensor's values are still on their way; use `await t.data()`");
+  throw new StatusError(
+    "FAILED_PRECONDITION",
+    `The tensor's values are still on their way; use \`await t.data()\`${loadingHint()}`,
+  );
 }

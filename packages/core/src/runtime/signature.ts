@@ -229,11 +229,24 @@ function inferTypes(prototype: Prototype, inputTypes: readonly TensorType[], val
   return [...types, ...updated.map((position) => inputTypes[position])];
 }
 
+/** For an op whose code has yet to load, which this starts. Only its outputs' dtypes are known. */
+function provisionalSignature(
+  prototype: Prototype,
+  inputs: readonly { type: TensorType }[],
+  values: KnownValues,
+): Signature {
+  // A failure is reported by the call that waits for the code.
+  prototype.definition.entry.load?.().catch(() => undefined);
+  const outputTypes = prototype.outputDTypes.map((dtype) => tensorType(dtype, null));
+  return new Signature(prototype, typesOf(inputs), values, outputTypes);
+}
+
 export function signatureOf(
   prototype: Prototype,
   inputs: readonly { type: TensorType }[],
   values: KnownValues,
 ): Signature {
+  if (prototype.definition.entry.load !== undefined) return provisionalSignature(prototype, inputs, values);
   if (!prototype.isCacheable) {
     return new Signature(prototype, typesOf(inputs), values, inferTypes(prototype, typesOf(inputs), values));
   }

@@ -1,4 +1,4 @@
-import { findOp } from "../table/index.ts";
+import { findOp, loadingHint } from "../table/index.ts";
 import {
   byteStringToBytes,
   bytesOf,
@@ -16,7 +16,8 @@ import {
 } from "../tensor/index.ts";
 import { ambient } from "./ambient.ts";
 import { type Device, LOCAL_TASK } from "./device.ts";
-import { type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
+import { loadFloat16Array, type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
+import { cpuArrival } from "./engine.ts";
 import { formatElements } from "./format.ts";
 import { actual, isAvailable, isSuspended, makeAvailable, readNow } from "./reading.ts";
 import { suspendedValues } from "./suspension.ts";
@@ -83,7 +84,7 @@ function guardedShape(shape: PartialShape): number[] {
     const remedy = "use t.partialShape, tf.raw.Shape, or -1 in a reshape";
     throw new StatusError(
       "FAILED_PRECONDITION",
-      `While tracing, the shape is only known as ${formatShape(shape)}; ${remedy}`,
+      `While tracing, the shape is only known as ${formatShape(shape)}; ${remedy}${loadingHint()}`,
     );
   };
   const dimensions = [...(shape ?? refuse())];
@@ -164,7 +165,10 @@ export class Tensor<_Rank = unknown> {
     if (this.type.size !== UNKNOWN) return shape as number[];
     if (this.value.symbol !== undefined) return guardedShape(shape);
     actual(this.value);
-    throw new StatusError("FAILED_PRECONDITION", "The tensor's shape is still on its way; use `await t.ready()`");
+    throw new StatusError(
+      "FAILED_PRECONDITION",
+      `The tensor's shape is still on its way; use \`await t.ready()\`${loadingHint()}`,
+    );
   }
 
   get rank(): number {
@@ -210,11 +214,11 @@ export class Tensor<_Rank = unknown> {
 
   /** @internal The elements as they are stored. Unless `wantsCopy`, the caller must not change them. */
   async read(wantsCopy = false): Promise<HostTensor> {
-    if (this.value.isPlain && isAvailable(this.value)) return this.readSync(wantsCopy);
+    if (this.value.isPlain && isAvailable(this.value) && cpuArrival === undefined) return this.readSync(wantsCopy);
     // The user may dispose this handle before the values arrive.
     const handle = this.share(Owner.internal);
     try {
-      await makeAvailable(handle.value);
+      await Promise.all([makeAvailable(handle.value), cpuArrival]);
       return handle.readSync(wantsCopy);
     } finally {
       handle.dispose();
@@ -230,7 +234,9 @@ export class Tensor<_Rank = unknown> {
 
   /** The values, flat, in a new array. */
   async data<Data extends TensorData = Float32Array>(): Promise<Data> {
-    return toTensorData(await this.read(true)) as Data;
+    const tensor = await this.read(true);
+    if (tensor.dtype === "float16") await loadFloat16Array();
+    return toTensorData(tensor) as Data;
   }
 
   /** The values as nested arrays; a scalar gives its one value. */

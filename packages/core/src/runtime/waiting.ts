@@ -167,19 +167,20 @@ function claim(
   for (const resource of resources) outer.set(resource, turn);
 }
 
-/** Runs `retry` once `inputs` have arrived, on the host where `isReadOnHost`, and their resources are free. */
+/** Runs `retry` once its `code` and `inputs` have arrived, on the host where `isReadOnHost`, and resources are free. */
 export function suspend(
   name: string,
   types: Signature["outputTypes"],
   inputs: readonly Tensor[],
   isReadOnHost: (position: number) => boolean,
   retry: (inputs: Tensor[]) => Tensor[],
+  code?: Promise<void>,
 ): Tensor[] {
   return runSteps(name, types, inputs, function* (held) {
     const turns = resourcesOf(held).map((resource) => ambient.claims.get(resource));
     const arrivals = held.map(({ value }, position) => (isReadOnHost(position) ? makeAvailable(value) : value.arrival));
     let outcomes: PromiseSettledResult<unknown>[] = [];
-    yield Promise.allSettled([...arrivals, ...turns]).then((settled) => {
+    yield Promise.allSettled([...arrivals, ...turns, code]).then((settled) => {
       outcomes = settled;
     });
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;

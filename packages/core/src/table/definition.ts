@@ -183,6 +183,8 @@ type Loose = Readonly<Record<string, unknown>>;
 
 /** An entry with its types erased, as the runtime uses it. */
 export interface UntypedEntry {
+  /** Set while the entry is only a signature, with no functions. Once this resolves, the whole entry is in its place. */
+  readonly load?: () => Promise<void>;
   readonly attrs?: Readonly<Record<string, Attr>>;
   readonly constants?: readonly string[];
   readonly sizedBy?: readonly string[];
@@ -205,6 +207,9 @@ export interface UntypedEntry {
     | ((upstream: unknown, context: unknown) => Readonly<Record<string, (() => unknown) | undefined>>)
     | null;
 }
+
+/** What is known of an op before its code has loaded: its arguments, their roles, and its flags. */
+export type SignatureEntry = Omit<UntypedEntry, "shape"> & { readonly inputs: Arguments; readonly outputs: Arguments };
 
 export interface OpDefinition<
   Inputs extends Arguments = Arguments,

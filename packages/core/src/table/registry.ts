@@ -1,5 +1,5 @@
 import { isDType, StatusError } from "../tensor/index.ts";
-import type { Argument, Arguments, OpDefinition, UntypedEntry } from "./definition.ts";
+import type { Argument, OpDefinition, SignatureEntry, UntypedEntry } from "./definition.ts";
 
 const definitions = new Map<string, OpDefinition>();
 
@@ -10,19 +10,23 @@ function parseArgument([name, type]: [string, string]): Argument {
   return { name, ...typing, numberAttr, isList: numberAttr !== undefined };
 }
 
-/** Adds an op to the process-wide table. */
-export function registerOp(
-  name: string,
-  entry: UntypedEntry & { inputs: Arguments; outputs: Arguments },
-): OpDefinition {
-  if (definitions.has(name)) throw new StatusError("ALREADY_EXISTS", `An op named ${name} is already registered`);
+/** A definition that is in no table. */
+export function describeOp(name: string, entry: UntypedEntry & SignatureEntry): OpDefinition {
   const inputs = Object.entries(entry.inputs).map(parseArgument);
   const outputs = Object.entries(entry.outputs).map(parseArgument);
   const attrs = entry.attrs ?? {};
   const inferred = inputs.flatMap((input) => [input.typeAttr, input.typeListAttr, input.numberAttr]);
   const explicitAttrs = Object.keys(attrs).filter((attrName) => !inferred.includes(attrName));
   const hasOneOutput = outputs.length === 1 && !outputs[0].isList;
-  const definition = { name, inputs, outputs, attrs, explicitAttrs, hasOneOutput, entry };
+  return { name, inputs, outputs, attrs, explicitAttrs, hasOneOutput, entry };
+}
+
+/** Adds an op to the process-wide table, or fills in one that was there only as a signature. */
+export function registerOp(name: string, entry: UntypedEntry & SignatureEntry): OpDefinition {
+  const known = definitions.get(name);
+  if (known?.entry.load !== undefined) return Object.assign(known, describeOp(name, entry));
+  if (known !== undefined) throw new StatusError("ALREADY_EXISTS", `An op named ${name} is already registered`);
+  const definition = describeOp(name, entry);
   definitions.set(name, definition);
   return definition;
 }

@@ -1,5 +1,5 @@
 import type { Backend } from "@eagerflow/core/ir";
-import { GpuBackend } from "./backend.ts";
+import type { GpuBackend } from "./backend.ts";
 import { gpuFailure } from "./errors.ts";
 
 export interface GpuOptions {
@@ -46,6 +46,10 @@ async function connect(gpu: GPU, acceptsSoftware: boolean): Promise<GpuBackend |
   if (!adapter) return undefined;
   const { vendor, architecture, description, isFallbackAdapter: isSoftware } = adapter.info;
   if (isSoftware && !acceptsSoftware) return undefined;
+  // A program that finds no adapter never loads the GPU's code.
+  const { GpuBackend } = await import("./backend.ts").catch((error) => {
+    throw gpuFailure("UNAVAILABLE", "The code for the GPU could not be loaded", error);
+  });
   const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]]));
   const device = await adapter.requestDevice({ requiredLimits }).catch((error) => {
     throw gpuFailure("UNAVAILABLE", "The GPU adapter gave no device", error);

@@ -1,0 +1,50 @@
+// Code that few programs need is loaded when it is first used. docs/loading.md has the whole picture.
+import { StatusError } from "../tensor/index.ts";
+
+const loaders: (() => Promise<unknown>)[] = [];
+/** The chunks that have arrived, by purpose. */
+const arrived = new Map<string, unknown>();
+let loadsUnderWay = 0;
+
+/** Runs `use` on the chunk: at once if it is loaded, and otherwise when it arrives. */
+export type WithChunk<Module> = <Result>(use: (module: Module) => Result) => Result | Promise<Result>;
+
+/** For code that only asynchronous calls need, and so is never preloaded. */
+export function importChunk<Module>(purpose: string, importModule: () => Promise<Module>): Promise<Module> {
+  return importModule().catch((cause) => {
+    throw new StatusError("UNAVAILABLE", `The code for ${purpose} could not be loaded: ${cause}`, { cause });
+  });
+}
+
+/** Declares a chunk, under a `purpose` that no other has. A load that fails is tried again at the next use. */
+export function defineChunk<Module>(purpose: string, importModule: () => Promise<Module>): WithChunk<Module> {
+  async function load(): Promise<Module> {
+    loadsUnderWay++;
+    try {
+      if (!arrived.has(purpose)) supplyChunk(purpose, await importChunk(purpose, importModule));
+      return arrived.get(purpose) as Module;
+    } finally {
+      loadsUnderWay--;
+    }
+  }
+  loaders.push(load);
+  return (use) => (arrived.has(purpose) ? use(arrived.get(purpose) as Module) : load().then(use));
+}
+
+/** Hands over a chunk that was imported statically, so that nothing waits for it. */
+export function supplyChunk(purpose: string, module: unknown): void {
+  arrived.set(purpose, module);
+}
+
+/** The end of a message about something that is not known yet, in case the cause is a chunk. */
+export function loadingHint(): string {
+  return loadsUnderWay > 0 ? ". Some ops' code is still loading: `await tf.preload()` before using them" : "";
+}
+
+/**
+ * Loads all the code that a browser would otherwise fetch on first use: rare ops, the WebAssembly backend, and so on.
+ * Until then, the results of those ops can only be read with `await`; afterwards `shape` and `dataSync` work too.
+ */
+export async function preload(): Promise<void> {
+  await Promise.all(loaders.map((load) => load()));
+}

@@ -1,0 +1,16 @@
+/// <reference lib="esnext.disposable" />
+// The entry for Node and Deno, where nothing is downloaded: what a browser loads on first use is there from the start.
+import "./index.ts";
+import { supplyChunk } from "@eagerflow/core/table";
+import * as float16 from "@petamoriken/float16";
+import * as iterative from "../packages/core/src/ops/linalg/iterative/index.ts";
+import "../packages/core/src/ops/on-demand.ts";
+import * as re2 from "../packages/core/src/ops/strings/re2.ts";
+import * as wasm from "../packages/kernels-cpu/src/wasm-backend.ts";
+
+supplyChunk("CPU kernels", wasm);
+supplyChunk("Float16Array", float16);
+supplyChunk("matrix decompositions", iterative);
+supplyChunk("regular expressions", re2);
+
+export * from "./index.ts";

@@ -2,13 +2,14 @@
 // tensor's name, as a byte string, to its place in a data file.
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { describeUri, fileError, hasCode, nameOf, type Sandbox, toUri, type Uri, withSuffix } from "../../io/index.ts";
-import { bytesToByteString, ensure, StatusError } from "../../tensor/index.ts";
+import { ensure, StatusError } from "../../tensor/index.ts";
 import {
   type BundleEntryProto,
   BundleEntryProtoSchema,
   BundleHeaderProto_Endianness,
   BundleHeaderProtoSchema,
 } from "../protobuf/generated/tensor_bundle_pb.ts";
+import { wrongFile } from "../wrong-files.ts";
 import { encodeTable, isTable, parseTable, type Row } from "./table.ts";
 
 const FORMAT_VERSION = 1;
@@ -41,12 +42,12 @@ export function isFileOf(checkpoint: string, fileName: string): boolean {
   return FILE_SUFFIX.test(fileName) && fileName.replace(FILE_SUFFIX, "") === checkpoint;
 }
 
-/** What a file turned out to be, by its first bytes, and what to do about that. */
-export function diagnose(start: Uint8Array): string {
-  const text = bytesToByteString(start.subarray(0, 256));
-  if (text.startsWith("version https://git-lfs")) return "it is a Git LFS pointer; run `git lfs pull` to get the file";
-  if (/^\s*<(!doctype|html|head|\?xml)/i.test(text)) return "it is a web page, not the file; check the URL";
-  return "it is truncated or damaged; copy or download it again";
+/** The error for a file of the checkpoint that starts with `head`, which may show that it is something else. */
+export function damage(uri: string, head: Uint8Array, fault: string): StatusError {
+  const known = wrongFile(describeUri(uri), head);
+  // Weights can start with any few bytes, so only the diagnoses of text are to be trusted.
+  if (known?.code === "DATA_LOSS") return known;
+  return fileError("DATA_LOSS", "read", uri, `${fault}; copy or download it again`);
 }
 
 async function readIndexFile(prefix: Uri, sandbox: Sandbox): Promise<Uint8Array> {
@@ -65,7 +66,7 @@ async function readIndexFile(prefix: Uri, sandbox: Sandbox): Promise<Uint8Array>
 export async function readIndex(prefix: Uri, sandbox: Sandbox): Promise<BundleIndex> {
   const uri = indexUri(prefix);
   const bytes = await readIndexFile(prefix, sandbox);
-  if (!isTable(bytes)) throw fileError("DATA_LOSS", "read", uri, diagnose(bytes));
+  if (!isTable(bytes)) throw damage(uri, bytes, "it is truncated, or is not the index of a checkpoint");
   try {
     const rows = parseTable(bytes);
     const { numShards, endianness, version } = fromBinary(BundleHeaderProtoSchema, rows.get("") ?? new Uint8Array());

@@ -32,7 +32,8 @@ import {
 } from "../../tensor/index.ts";
 import type { BundleEntryProto } from "../protobuf/generated/tensor_bundle_pb.ts";
 import { dtypeFromCode, shapeFromProto } from "../protobuf/types.ts";
-import { type BundleIndex, diagnose, indexUri, readIndex, shardUri } from "./bundle-index.ts";
+import { HEAD_BYTES } from "../wrong-files.ts";
+import { type BundleIndex, damage, indexUri, readIndex, shardUri } from "./bundle-index.ts";
 import { crc32c, mask } from "./checksum.ts";
 import { decodeStrings } from "./elements.ts";
 import {
@@ -169,10 +170,13 @@ export class BundleReader {
     return { name, slice, shard: entry.shardId, offset, size, checksum: entry.crc32c };
   }
 
-  async #truncated(file: InputFile, name: string): Promise<StatusError> {
-    const start = new Uint8Array(256);
-    const reason = diagnose(start.subarray(0, await file.read(0, start)));
-    return fileError("DATA_LOSS", `read "${name}" from`, file.uri, reason);
+  async #badData(file: InputFile, fault: string): Promise<StatusError> {
+    const head = new Uint8Array(HEAD_BYTES);
+    return damage(file.uri, head.subarray(0, await file.read(0, head)), fault);
+  }
+
+  #truncated(file: InputFile, name: string): Promise<StatusError> {
+    return this.#badData(file, `it is truncated before the end of "${name}"`);
   }
 
   /** The data file that has `shard`, checked to be long enough for all that is expected of it. */
@@ -214,8 +218,7 @@ export class BundleReader {
     const count = sizeOfSlice(part.slice);
     const text = storage === "string" ? decodeStrings(bytes, count) : undefined;
     if ((storage === "string" && text === undefined) || mask(text?.checksum ?? checksum) !== part.checksum) {
-      const start = part.offset === 0 ? bytes : new Uint8Array();
-      throw fileError("DATA_LOSS", `read "${name}" from`, file.uri, `its checksum does not match: ${diagnose(start)}`);
+      throw await this.#badData(file, `"${name}" does not match its checksum`);
     }
     if (storage === "string") return text?.strings as string[];
     if (storage === "bool") for (let at = 0; at < count; at++) bytes[at] = Math.sign(bytes[at]);

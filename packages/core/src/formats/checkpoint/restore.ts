@@ -3,6 +3,7 @@ import type { Sandbox, Uri } from "../../io/index.ts";
 import { type Device, fromHost, Owner, type Tensor } from "../../runtime/index.ts";
 import {
   bytesOf,
+  bytesToByteString,
   type DType,
   ensure,
   formatShape,
@@ -13,6 +14,9 @@ import {
 } from "../../tensor/index.ts";
 import { BundleReader, type Selection } from "./reader.ts";
 import { parseSpecification } from "./slices.ts";
+
+/** `digest` copies what it is given, so it is given pieces. */
+const DIGEST_BYTES = 1 << 20;
 
 export interface RestoreRequest {
   /** A byte string. */
@@ -40,19 +44,24 @@ function inFileOrder({ parts: [a] }: Selection, { parts: [b] }: Selection): numb
   return (a?.shard ?? 0) - (b?.shard ?? 0) || (a?.offset ?? 0) - (b?.offset ?? 0);
 }
 
-function haveSameBits(a: HostData, b: HostData): boolean {
-  if (Array.isArray(a) || Array.isArray(b)) return false;
-  const [left, right] = [a, b].map(
-    ({ buffer, byteOffset, byteLength }) => new DataView(buffer, byteOffset, byteLength),
-  );
-  const wordsEnd = a.byteLength - (a.byteLength % 4);
-  for (let at = 0; at < wordsEnd; at += 4) if (left.getInt32(at, true) !== right.getInt32(at, true)) return false;
-  return String(bytesOf(a).subarray(wordsEnd)) === String(bytesOf(b).subarray(wordsEnd));
+/** Tensors that differ in this are not equal. */
+function fingerprintOf({ dtype, shape, parts }: Selection, { name }: Device): string {
+  return `${name} ${dtype} ${shape} ${parts.map(({ checksum }) => checksum)}`;
 }
 
-/** The elements of a tensor that was just made, without leaving a copy of them on the host. */
-async function peek({ value }: Tensor): Promise<HostData> {
-  return value.isReadable ? value.readSync() : value.download();
+/**
+ * Stands for the bytes, as a CRC cannot. Comparing with the earlier tensor itself would take a copy of it. A page that
+ * is not secure has no digests, and so shares nothing.
+ */
+async function digestOf(data: HostData): Promise<string | undefined> {
+  if (Array.isArray(data) || globalThis.crypto?.subtle === undefined) return undefined;
+  const bytes = bytesOf(data) as Uint8Array<ArrayBuffer>;
+  let digest = "";
+  for (let start = 0; start < bytes.length; start += DIGEST_BYTES) {
+    const piece = await crypto.subtle.digest("SHA-256", bytes.subarray(start, start + DIGEST_BYTES));
+    digest += bytesToByteString(new Uint8Array(piece));
+  }
+  return digest;
 }
 
 /**
@@ -68,23 +77,27 @@ export async function restoreTensors(
   const tensors: Tensor[] = [];
   try {
     const wanted = choose(reader);
-    const selections = wanted.map((request, position) => ({ ...select(reader, request), position }));
+    const selections = wanted.map((request, position) => {
+      const found = select(reader, request);
+      return { ...found, position, fingerprint: fingerprintOf(found, request.device) };
+    });
     const total = selections.flatMap(({ parts }) => parts).reduce((sum, { size }) => sum + size, 0);
     let loaded = 0;
     const report = (count: number) => {
       loaded += count;
       sandbox.onProgress?.({ loaded, total });
     };
-    const lookalikes = new Map<string, Tensor>();
+    const counts = new Map<string, number>();
+    for (const { fingerprint } of selections) counts.set(fingerprint, (counts.get(fingerprint) ?? 0) + 1);
+    const byContents = new Map<string, Tensor>();
     for (const selection of selections.sort(inFileOrder)) {
-      const { dtype, shape, parts, position } = selection;
-      const { device } = wanted[position];
+      const { fingerprint, position } = selection;
       const host = await reader.read(selection, report);
-      const fingerprint = `${device.name} ${dtype} ${shape} ${parts.map(({ checksum }) => checksum)}`;
-      const earlier = lookalikes.get(fingerprint);
-      const isRepeat = earlier !== undefined && haveSameBits(host.data, await peek(earlier));
-      tensors[position] = isRepeat ? earlier.share(Owner.internal, true) : fromHost(host, device, true, Owner.internal);
-      lookalikes.set(fingerprint, tensors[position]);
+      const digest = counts.get(fingerprint) === 1 ? undefined : await digestOf(host.data);
+      const earlier = byContents.get(`${fingerprint} ${digest}`);
+      tensors[position] =
+        earlier?.share(Owner.internal, true) ?? fromHost(host, wanted[position].device, true, Owner.internal);
+      if (digest !== undefined) byContents.set(`${fingerprint} ${digest}`, tensors[position]);
     }
     return tensors;
   } catch (error) {

@@ -206,7 +206,7 @@ export class Shader {
   }
 
   #operation({ operator, operands, type }: Operation): string {
-    const [a, b] = operands;
+    const [a, b, c] = operands;
     const isDivision = operator === "divide" || operator === "remainder";
     // WGSL folds literals while compiling, and refuses overflow, NaN and division by zero there. A `let` hides them.
     const hidesLiterals = operands.every(({ kind }) => kind === "constant") || (isDivision && isConstant(b, 0));
@@ -214,6 +214,10 @@ export class Shader {
       const isHidden = operand.kind === "constant" && (hidesLiterals || (operator === "within" && operand.low < 0));
       return isHidden ? this.name(literal(operand)) : this.value(operand);
     });
+    // `n * low + (n * high + x)` is a range reduction, which a driver would ruin by adding up the two factors.
+    if (operator === "multiplyAdd" && c.kind === "operation" && c.operator === operator && c.operands[0] === a) {
+      texts[2] = `fromBits(bitcast<u32>(${texts[2]}))`;
+    }
     if (operator === "convert") return conversion(a.type, type, texts[0]);
     if (operator === "bitcast") return isWide(type) ? texts[0] : `bitcast<${typeName(type)}>(${texts[0]})`;
     if (isDivision && type === "int32" && a.low >= 0 && b.low > 0) {

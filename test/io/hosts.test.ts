@@ -55,6 +55,13 @@ describe.runIf(hasChromium)("Chromium", () => {
     </script>`;
   let [server, browser, tab] = [] as unknown as [Server, Browser, Page];
 
+  /** Vitest cannot print a stack that names the page's URLs, so only the message is kept. */
+  async function evaluate(expression: string): Promise<unknown> {
+    return tab.evaluate(expression).catch(({ message }) => {
+      throw new Error(message.split("\n")[0]);
+    });
+  }
+
   beforeAll(async () => {
     server = await serve({ page, folders: { library, recorded: RECORDED } });
     browser = await launchChromium([]);
@@ -69,7 +76,7 @@ describe.runIf(hasChromium)("Chromium", () => {
 
   test("a plain path is a URL against the document", async () => {
     for (const prefix of ["recorded/slices", "/recorded/slices", "./a/../recorded/slices"]) {
-      expect(await tab.evaluate(`wordsAt("${prefix}")`)).toEqual(WORDS);
+      expect(await evaluate(`wordsAt("${prefix}")`)).toEqual(WORDS);
     }
   });
 
@@ -86,27 +93,27 @@ describe.runIf(hasChromium)("Chromium", () => {
           .writeHead(200, { ...headers, "content-encoding": "gzip", "content-length": zipped.length })
           .end(zipped);
       });
-      expect(await tab.evaluate(`wordsAt("${origin}/slices")`)).toEqual(WORDS);
+      expect(await evaluate(`wordsAt("${origin}/slices")`)).toEqual(WORDS);
       expect(requests.map(({ method }) => method)).not.toContain("OPTIONS");
     },
   );
 
   test("a checkpoint in the origin-private file system is replaced, and outlasts a reload", async () => {
     for (const words of [["earlier"], WORDS]) {
-      await tab.evaluate(
+      await evaluate(
         `library.saveCheckpoint("opfs://my runs/#1", { words: library.tensor(${JSON.stringify(words)}) })`,
       );
     }
     await tab.reload();
-    expect(await tab.evaluate(`wordsAt("opfs://my runs/#1")`)).toEqual(WORDS);
-    expect(await tab.evaluate(`library.io.listDirectory("opfs://my runs")`)).toEqual([
+    expect(await evaluate(`wordsAt("opfs://my runs/#1")`)).toEqual(WORDS);
+    expect(await evaluate(`library.io.listDirectory("opfs://my runs")`)).toEqual([
       "#1.data-00000-of-00001",
       "#1.index",
     ]);
   });
 
   test("the origin-private file system appends, copies, deletes and reports as the others do", async () => {
-    const outcome = await tab.evaluate(`(async ({ io }) => {
+    const outcome = await evaluate(`(async ({ io }) => {
       await io.writeFile("opfs://tree/deep/a", "x");
       const file = await io.openForWriting("opfs://tree/deep/a", { append: true });
       await file.append("y");
@@ -130,14 +137,14 @@ describe.runIf(hasChromium)("Chromium", () => {
     const data = { items: [], files: [RECORDED], dragOperationsMask: 1 };
     for (const type of ["dragEnter", "dragOver", "drop"] as const)
       await session.send("Input.dispatchDragEvent", { type, x: 20, y: 20, data });
-    expect(await tab.evaluate(`dropped.then(({ uri }) => wordsAt(uri + "/slices"))`)).toEqual(WORDS);
+    expect(await evaluate(`dropped.then(({ uri }) => wordsAt(uri + "/slices"))`)).toEqual(WORDS);
   });
 
   test("mounts a folder that was picked, as files or as a handle", async () => {
     await tab.setInputFiles("input", RECORDED);
     const picked = `library.io.mount(document.querySelector("input").files)`;
-    expect(await tab.evaluate(`${picked}.then(({ uri }) => wordsAt(uri + "/slices"))`)).toEqual(WORDS);
-    const text = await tab.evaluate(`(async ({ io }) => {
+    expect(await evaluate(`${picked}.then(({ uri }) => wordsAt(uri + "/slices"))`)).toEqual(WORDS);
+    const text = await evaluate(`(async ({ io }) => {
       await io.writeFile("opfs://picked/inner/a", "x");
       const { uri } = await io.mount(await (await navigator.storage.getDirectory()).getDirectoryHandle("picked"));
       return io.readText(uri + "/inner/a");

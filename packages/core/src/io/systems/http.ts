@@ -145,24 +145,26 @@ function openStream(url: string, first: Response, signal: AbortSignal): RandomAc
 
 async function open(url: string, isSequential: boolean, signal: AbortSignal): Promise<RandomAccessFile> {
   if (!isSequential) {
-    const response = await withRetries(signal, () => requestRange(url, 0, BLOCK_SIZE, signal)).catch((error) => {
-      // An empty file has no range, and some servers refuse the header outright.
-      if (!hasCode(error, "OUT_OF_RANGE", "INVALID_ARGUMENT", "UNIMPLEMENTED")) throw error;
+    const response = await requestRange(url, 0, BLOCK_SIZE, signal).catch((error) => {
+      // An empty file has no range, and some servers refuse the header. Where one compresses its answer, a browser
+      // reports a network failure.
+      const isUnanswered = error instanceof TransientError && error.cause !== undefined;
+      if (!isUnanswered && !hasCode(error, "OUT_OF_RANGE", "INVALID_ARGUMENT", "UNIMPLEMENTED")) throw error;
     });
     if (response && response.status !== 206) return openStream(url, response, signal);
     const range = response && rangeOf(response);
     if (response && range?.start === 0) return openRanges(url, response, range.size, signal);
     discard(response?.body);
   }
-  return openStream(url, await withRetries(signal, () => request(url, { signal })), signal);
+  return openStream(url, await request(url, { signal }), signal);
 }
 
 async function openForReading(url: string, { signal, isSequential = false }: OpenOptions): Promise<RandomAccessFile> {
   // Closing the file ends every request that is still open.
   const closing = new AbortController();
   const close = () => closing.abort();
-  const file = await open(url, isSequential, signal ? AbortSignal.any([signal, closing.signal]) : closing.signal);
-  return { ...file, close };
+  const ended = signal === undefined ? closing.signal : AbortSignal.any([signal, closing.signal]);
+  return { ...(await withRetries(ended, () => open(url, isSequential, ended))), close };
 }
 
 export function createHttpFileSystem(): FileSystem {

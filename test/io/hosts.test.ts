@@ -10,7 +10,7 @@ import { launchChromium } from "../../scripts/hosts/chromium.ts";
 import { denoCommand } from "../../scripts/hosts/programs.ts";
 import { type Server, serve } from "../../scripts/hosts/server.ts";
 import { buildLibrary } from "../../scripts/library.ts";
-import { createProject, hasChromium } from "../hosts/hosts.ts";
+import { createProject, hasChromium, run } from "../hosts/hosts.ts";
 import { listen, RECORDED, sendRange, temporaryFolder } from "./support.ts";
 
 const project = createProject();
@@ -38,6 +38,15 @@ test.each(Object.entries(PROCESS_HOSTS))(
     expect(readdirSync(folder).sort()).toEqual(["weights.data-00000-of-00001", "weights.index"]);
   },
 );
+
+test("Deno: reads from a server that compresses every answer", async () => {
+  const { origin } = await listen((request, response) => {
+    response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(readFileSync(RECORDED + request.url)));
+  });
+  const program = `const { io } = await import("./library/index.js");
+    console.log(JSON.stringify(await (await io.loadCheckpoint("${origin}/slices")).words.array()));`;
+  expect(JSON.parse(await run(project, [...denoCommand(), "eval", "--no-lock", program]))).toEqual(WORDS);
+});
 
 describe.runIf(hasChromium)("Chromium", () => {
   const page = `<div style="height: 100px">Drop</div><input type="file" webkitdirectory>

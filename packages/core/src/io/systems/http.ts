@@ -85,7 +85,8 @@ function openRanges(url: string, first: Response, size: number, signal: AbortSig
     const readMore = async () => {
       const response = await respond(position, end);
       // A server may answer any one request with less than was asked for, or with the whole file.
-      const range = response.status === 206 ? rangeOf(response) : { start: 0, end: size, size: declaredSize(response) };
+      const isWhole = response.status !== 206 && !isEncoded(response.headers);
+      const range = isWhole ? { start: 0, end: size, size: declaredSize(response) } : rangeOf(response);
       const download = new Download(response, range?.start ?? 0);
       try {
         ensureSameFile(first.headers, response.headers);
@@ -151,7 +152,8 @@ async function open(url: string, isSequential: boolean, signal: AbortSignal): Pr
       const isUnanswered = error instanceof TransientError && error.cause !== undefined;
       if (!isUnanswered && !hasCode(error, "OUT_OF_RANGE", "INVALID_ARGUMENT", "UNIMPLEMENTED")) throw error;
     });
-    if (response && response.status !== 206) return openStream(url, response, signal);
+    // Deno does not decode the answer to a request for a range.
+    if (response && response.status !== 206 && !isEncoded(response.headers)) return openStream(url, response, signal);
     const range = response && rangeOf(response);
     if (response && range?.start === 0) return openRanges(url, response, range.size, signal);
     discard(response?.body);

@@ -1,11 +1,17 @@
 import { defineConfig, mergeConfig } from "vitest/config";
 import viteConfig from "./vite.config.ts";
 
+/** These need the registry or real TensorFlow, so they run apart: `npm run test:MODE`. */
+const SEPARATE_SUITES: Record<string, string> = {
+  package: "test/package/*.test.ts",
+  tensorflow: "test/**/tensorflow/*.test.ts",
+};
+const exclusions = Object.values(SEPARATE_SUITES).map((pattern) => `!${pattern}`);
+
 export default defineConfig(({ mode }) =>
   mergeConfig(viteConfig, {
     test: {
-      // The package tests install from the registry, so they run apart: `npm run test:package`.
-      include: mode === "package" ? ["test/package/*.test.ts"] : ["test/**/*.test.ts", "!test/package/**"],
+      include: mode in SEPARATE_SUITES ? [SEPARATE_SUITES[mode]] : ["test/**/*.test.ts", ...exclusions],
       globalSetup: "test/support/global-setup.ts",
       // Stopping a worker thread while Dawn maps a buffer can abort the whole process.
       pool: "forks",

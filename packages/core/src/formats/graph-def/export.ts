@@ -1,7 +1,7 @@
 // Graphs and functions become GraphDefs and FunctionDefs that hold only TensorFlow's ops.
 import { create } from "@bufbuild/protobuf";
 import { functionLibrary, type Graph, GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
-import { type AttrValue, type FunctionReference, flatArguments, hasOp } from "../../table/index.ts";
+import { type AttrValue, type FunctionReference, findOp, flatArguments, hasOp } from "../../table/index.ts";
 import { StatusError } from "../../tensor/index.ts";
 import { claimName } from "../names.ts";
 import { attrToProto } from "../protobuf/attrs.ts";
@@ -15,12 +15,13 @@ import {
 } from "../protobuf/generated/graph_pb.ts";
 import { opDefName } from "../protobuf/op-names.ts";
 import { dtypeToCode, shapeToProto } from "../protobuf/types.ts";
+import { plainConvolution } from "./plain-convolutions.ts";
 
 /** The version of GraphDef that TensorFlow 2.19 writes, and the oldest reader that it allows. */
 const VERSIONS = { producer: 2129, minConsumer: 12 };
 
 export interface ExportOptions {
-  /** Leaves out devices, and attrs that have their defaults, which an older TensorFlow may not know. */
+  /** Leaves out what another machine's TensorFlow may lack: devices, attrs at their defaults, and GPU-only kernels. */
   readonly isPortable?: boolean;
 }
 
@@ -41,11 +42,16 @@ function isSame(value: unknown, fallback: unknown): boolean {
 }
 
 /** A custom gradient has no serialised form, so only its value is kept. */
-function portableOperation(node: GraphNode): Pick<GraphNode, "op" | "attrs" | "inputs"> {
+function operationOf(node: GraphNode, isPortable: boolean): Pick<GraphNode, "op" | "attrs" | "inputs"> {
   const { op, inputs, name } = node;
   if (op === "_CustomGradient") return { op: "Identity", attrs: { T: inputs[0].dtype }, inputs: [inputs[0]] };
   if (!hasOp(op)) return node;
   if (op.startsWith("_")) throw new StatusError("UNIMPLEMENTED", `TensorFlow has no op ${op} (at node ${name})`);
+  const f = isPortable ? plainConvolution(node)?.reference : undefined;
+  if (f !== undefined) {
+    const attrs = { f, Tin: inputs.map(({ dtype }) => dtype), Tout: [node.output().dtype] };
+    return { op: "PartitionedCall", attrs, inputs };
+  }
   return { op, attrs: { ...node.attrs, ...node.prototype.attrs }, inputs };
 }
 
@@ -89,8 +95,8 @@ export class Exporter {
     nameOf = (each: GraphNode) => each.name,
     edgeOf = (output: Output) => (output.index === 0 ? output.node.name : output.name),
   ): NodeDef {
-    const { op, attrs, inputs } = portableOperation(node);
-    const declarations = hasOp(node.op) ? node.definition.attrs : {};
+    const { op, attrs, inputs } = operationOf(node, this.#isPortable);
+    const declarations = hasOp(op) ? findOp(op).attrs : {};
     const entries = Object.entries(attrs).flatMap(([name, value]) => {
       const declaration = Object.hasOwn(declarations, name) ? declarations[name] : undefined;
       const isImplied = declaration?.hasDefault && isSame(value, declaration.default);

@@ -1,4 +1,5 @@
-// TensorFlow.js's graph models, with its `predict` and `execute`. It has no int64, so int32 goes in and comes out.
+// TensorFlow.js's graph models, with its `predict` and `execute`. Its only numbers are int32 and float32, so those
+// go in and come out, whatever the graph holds.
 import type { Graph, Output } from "../../graph/index.ts";
 import { Session } from "../../graph/session/index.ts";
 import {
@@ -12,7 +13,7 @@ import {
   tensorsIn,
 } from "../../runtime/index.ts";
 import { hasOp } from "../../table/index.ts";
-import { type DType, ensure } from "../../tensor/index.ts";
+import { type DType, ensure, isFloat, isInteger } from "../../tensor/index.ts";
 import type { ModelFolder } from "../model-folder.ts";
 import { findOutput, fitted, isNamed, type OpUsage, opUsage, placeholdersOf, sinksOf, specOf } from "../signatures.ts";
 
@@ -39,13 +40,16 @@ export interface GraphModelPort {
 
 export type GraphModelInputs = Operand | readonly Tensor[] | Readonly<Record<string, Operand>>;
 
-const narrowed = (dtype: DType): DType => (dtype === "int64" ? "int32" : dtype);
+function narrowed(dtype: DType): DType {
+  return isInteger(dtype) ? "int32" : isFloat(dtype) ? "float32" : dtype;
+}
 
 function cast(x: Tensor, dtype: DType): Tensor {
   return x.dtype === dtype ? x : invoke("Cast", { x, DstT: dtype });
 }
 
-function describePort([name, output]: [string, Output]): GraphModelPort {
+function describePort(output: Output): GraphModelPort {
+  const { name } = output.node;
   if (!hasOp(output.node.op)) return { name };
   const { dtype, shape } = specOf(output);
   return { name, shape: shape ?? undefined, dtype: narrowed(dtype) };
@@ -79,11 +83,11 @@ export class GraphModel {
   }
 
   get inputs(): GraphModelPort[] {
-    return [...this.#inputs].map(describePort);
+    return [...this.#inputs.values()].map(describePort);
   }
 
   get outputs(): GraphModelPort[] {
-    return [...this.#outputs].map(describePort);
+    return [...this.#outputs.values()].map(describePort);
   }
 
   get inputNodes(): string[] {

@@ -1,0 +1,52 @@
+"""Loads what eagerflow wrote, and prints what TensorFlow makes of it.
+
+Each line of standard input is a request, and gets one line of standard output. A request names a `checkpoint`, or a
+`model` with a `signature` and its `inputs`. Tensors are `{dtype, shape, values}`, with strings in base64.
+"""
+
+import base64
+import json
+import sys
+
+import numpy as np
+import tensorflow as tf
+
+
+def decode(tensor: dict) -> tf.Tensor:
+    dtype = tf.as_dtype(tensor["dtype"])
+    values = tensor["values"]
+    if dtype == tf.string:
+        values = [base64.b64decode(value) for value in values]
+    return tf.constant(np.array(values, dtype.as_numpy_dtype).reshape(tensor["shape"]), dtype)
+
+
+def encode(tensor: tf.Tensor) -> dict:
+    flat = np.asarray(tensor.numpy(), tensor.dtype.as_numpy_dtype).reshape(-1)
+    if tensor.dtype == tf.string:
+        values = [{"base64": base64.b64encode(value).decode()} for value in flat]
+    elif tensor.dtype.is_complex:
+        values = flat.astype(np.complex128).view(np.float64).tolist()
+    elif tensor.dtype.is_floating:
+        values = flat.astype(np.float64).tolist()
+    else:
+        values = [str(int(value)) for value in flat]
+    return {"dtype": tensor.dtype.name, "shape": tensor.shape.as_list(), "values": values}
+
+
+def answer(request: dict) -> dict:
+    if "checkpoint" in request:
+        reader = tf.train.load_checkpoint(request["checkpoint"])
+        outputs = {name: tf.constant(reader.get_tensor(name)) for name in reader.get_variable_to_shape_map()}
+    else:
+        model = tf.saved_model.load(request["model"])
+        inputs = {name: decode(tensor) for name, tensor in request["inputs"].items()}
+        outputs = model.signatures[request["signature"]](**inputs)
+    return {name: encode(tensor) for name, tensor in outputs.items()}
+
+
+for line in sys.stdin:
+    try:
+        reply = {"outputs": answer(json.loads(line))}
+    except Exception as error:
+        reply = {"error": f"{type(error).__name__}: {error}"}
+    print(json.dumps(reply), flush=True)

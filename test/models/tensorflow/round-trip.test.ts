@@ -1,0 +1,126 @@
+// Real TensorFlow loads what we save. TENSORFLOW_PYTHON names a Python that has it.
+import { Buffer } from "node:buffer";
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import process from "node:process";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import * as tf from "eagerflow";
+import { afterAll, expect, test } from "vitest";
+import { fineTune } from "../fine-tuning.ts";
+import { madeModel, madeModels, scratchFolders } from "../folders.ts";
+import { expectOutputs, inputsOf, recordingOf } from "../recording.ts";
+
+const scratch = scratchFolders();
+const python = spawn(
+  process.env.TENSORFLOW_PYTHON ?? "python3",
+  [fileURLToPath(new URL("answer.py", import.meta.url))],
+  {
+    env: { ...process.env, TF_CPP_MIN_LOG_LEVEL: "3", TF_ENABLE_ONEDNN_OPTS: "0" },
+    stdio: ["pipe", "pipe", "inherit"],
+  },
+);
+const replies = createInterface({ input: python.stdout })[Symbol.asyncIterator]();
+afterAll(() => void python.stdin.end());
+
+async function ask(request) {
+  python.stdin.write(`${JSON.stringify(request)}\n`);
+  const { value = '{ "error": "Python has ended; does TENSORFLOW_PYTHON have TensorFlow?" }' } = await replies.next();
+  const { outputs, error } = JSON.parse(value);
+  expect(error).toBeUndefined();
+  return outputs;
+}
+
+async function encode(tensor) {
+  const values =
+    tensor.dtype === "string"
+      ? (await tensor.bytes()).map((bytes) => Buffer.from(bytes).toString("base64"))
+      : Array.from(await tensor.data(), (value) => (typeof value === "bigint" ? String(value) : value));
+  return { dtype: tensor.dtype, shape: tensor.shape, values };
+}
+
+/** TensorFlow's answer from `model` must be what `fn` gives here. */
+async function expectAgreement(model, signature, fn, given, tolerance = 1e-4) {
+  const entries = await Promise.all(Object.entries(given).map(async ([name, tensor]) => [name, await encode(tensor)]));
+  const outputs = await ask({ model, signature, inputs: Object.fromEntries(entries) });
+  await expectOutputs(fn(given), outputs, tolerance);
+}
+
+async function expectSaved(fn, given) {
+  const folder = scratch();
+  const specs = Object.entries(given).map(([name, { dtype, shape }]) => [name, { dtype, shape: shape.with(0, -1) }]);
+  await tf.saveSavedModel(folder, { signatures: { serving_default: { fn, inputs: Object.fromEntries(specs) } } });
+  await expectAgreement(folder, "serving_default", fn, given);
+}
+
+const random = (...shape) => tf.randomNormal(shape, 0, 0.5, "float32", shape.length + shape.at(-1));
+
+test.each(madeModels.filter((name) => !/frozen|mobilenet|resnet/.test(name)))("%s, saved again", async (name) => {
+  const folder = scratch();
+  const { calls, tolerance } = recordingOf(madeModel(name));
+  const [call] = calls;
+  using model = await tf.loadSavedModel(madeModel(name));
+  await model.save(folder);
+  await expectAgreement(folder, call.signature, model.signatures[call.signature], inputsOf(call), tolerance);
+});
+
+test.each(["keras-cnn-batch-norm", "keras-lstm-masking", "tf1-partitioned-variables"])(
+  "%s, fine-tuned",
+  async (name) => {
+    const folder = scratch();
+    const [call] = recordingOf(madeModel(name)).calls;
+    using model = await tf.loadSavedModel(madeModel(name));
+    await fineTune(model, call);
+    await model.save(folder);
+    await expectAgreement(folder, call.signature, model.signatures[call.signature], inputsOf(call));
+  },
+);
+
+test.each(["keras-bidirectional-gru", "text-classifier"])("%s, inside a new signature", async (name) => {
+  const [call] = recordingOf(madeModel(name)).calls;
+  using model = await tf.loadSavedModel(madeModel(name));
+  await expectSaved(model.signatures[call.signature], inputsOf(call));
+});
+
+test("a network that was trained here, its training step, and its checkpoint", async () => {
+  const weights = { filter: tf.variable(random(3, 3, 1, 4)), kernel: tf.variable(random(36, 3)) };
+  const scores = (images) =>
+    tf
+      .maxPool(tf.conv2d(images, weights.filter, 1, "same").relu(), 2, 2, "valid")
+      .reshape([-1, 36])
+      .matMul(weights.kernel);
+  const optimizer = tf.train.adam(0.01);
+  const train = ({ images, labels }) => ({
+    loss: optimizer.minimize(() => tf.losses.softmaxCrossEntropy(labels, scores(images)), true),
+    after: scores(images),
+  });
+  const batch = { images: random(3, 6, 6, 1), labels: tf.eye(3) };
+  for (let step = 0; step < 5; step++) train(batch);
+  await expectSaved(({ images }) => ({ scores: scores(images).softmax() }), { images: batch.images });
+  await expectSaved(train, batch);
+  const checkpoint = join(scratch(), "weights");
+  await tf.saveCheckpoint(checkpoint, weights);
+  await expectOutputs(weights, await ask({ checkpoint }), 0);
+});
+
+test.each([
+  ["dilated", [2, 2, 4, 6], (x, filter) => tf.conv2d(x, filter, 1, "same", "NHWC", [2, 3])],
+  [
+    "grouped",
+    [2, 2, 2, 6],
+    (x, filter) => tf.raw.Conv2D({ input: x, filter, strides: [1, 2, 1, 1], padding: "VALID" }),
+  ],
+  ["dilated depthwise", [2, 3, 4, 2], (x, filter) => tf.depthwiseConv2d(x, filter, 1, "same", "NHWC", 2)],
+  [
+    "dilated 3-D",
+    [2, 2, 2, 2, 3],
+    (x, filter) => tf.conv3d(x.reshape([-1, 7, 4, 4, 2]), filter, 1, "same", "NDHWC", [2, 1, 2]),
+  ],
+])("the gradients of a %s convolution", async (_, shape, convolve) => {
+  const filter = random(...shape);
+  const fn = ({ x }) => {
+    const [byInput, byFilter] = tf.grads((a, b) => convolve(a, b).square().sum())([x, filter]);
+    return { byInput, byFilter };
+  };
+  await expectSaved(fn, { x: random(2, 7, 8, 4) });
+});

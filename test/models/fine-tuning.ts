@@ -10,7 +10,7 @@ export async function fineTune(
   compile: (step: Step) => Step = (step) => step,
 ): Promise<number[]> {
   const inputs = inputsOf(call);
-  const optimizer = tf.train.adam(1e-3);
+  const optimizer = tf.train.adam(1e-4);
   const loss = () =>
     Object.values(model.signatures[call.signature as string](inputs))[0]
       .square()

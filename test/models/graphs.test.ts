@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fromJson, toBinary } from "@bufbuild/protobuf";
 import { exportGraph, GraphDefSchema, importGraphDef } from "@eagerflow/core/formats";
@@ -117,20 +117,24 @@ test("a graph reads only its own folder, and writes nothing, unless it is allowe
     nodeDef: [node("read", "ReadFile", ["path"], { _sandbox: { i: "0" } })],
     ret: { out: "read:contents:0" },
   };
-  const write = node("write", "WriteFile", ["path", "contents"]);
-  const contents = constant("contents", STRING, [], [text("new")]);
   const definition = graphDef(
-    [placeholder("path", STRING), node("read", "reader", ["path"]), contents, write],
+    [
+      placeholder("path", STRING),
+      node("read", "reader", ["path"]),
+      constant("names", STRING, [1], [text("key")]),
+      constant("slices", STRING, [1], [""]),
+      node("write", "SaveV2", ["path", "names", "slices", "path"], { dtypes: { list: { type: [STRING.type] } } }),
+    ],
     [reader],
   );
   using graph = await load(definition, {}, inside);
   expect(await fetch(graph, { path: join(inside, "note") }, "read")).toEqual(["text"]);
   await expect(graph.run({ path: join(outside, "note") }, ["read"])).rejects.toEqual(status("PERMISSION_DENIED"));
   await expect(graph.run({ path: join(inside, "new") }, [], ["write"])).rejects.toEqual(status("PERMISSION_DENIED"));
-  expect(existsSync(join(inside, "new"))).toBe(false);
+  expect(readdirSync(inside).sort()).toEqual(["graph.pb", "note"]);
 
   using trusted = await load(definition, { allowReads: [outside], allowWrites: [inside] }, inside);
   expect(await fetch(trusted, { path: join(outside, "note") }, "read")).toEqual(["text"]);
   await trusted.run({ path: join(inside, "new") }, [], ["write"]);
-  expect(readFileSync(join(inside, "new"), "utf8")).toBe("new");
+  expect(readdirSync(inside)).toContain("new.index");
 });

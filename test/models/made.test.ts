@@ -1,4 +1,6 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import process from "node:process";
 import * as tf from "eagerflow";
 import { beforeAll, describe, expect, test } from "vitest";
 import { devices, useDevice } from "../support/index.ts";
@@ -6,12 +8,16 @@ import { madeModel, madeModels, scratchFolders } from "./folders.ts";
 import { recordingOf, replay, replaySavedModel } from "./recording.ts";
 
 const scratch = scratchFolders();
+const { MORE_MODELS } = process.env;
+const folders = [
+  ...madeModels.map((name) => [name, madeModel(name)]),
+  ...(MORE_MODELS ? readdirSync(MORE_MODELS).map((name) => [name, join(MORE_MODELS, name)]) : []),
+];
 
 describe.each(devices)("on the %s", (device) => {
   beforeAll(async () => void (await useDevice(device)));
 
-  test.each(madeModels)("%s gives TensorFlow's answers, and leaves no tensor behind", async (name) => {
-    const folder = madeModel(name);
+  test.each(folders)("%s gives TensorFlow's answers, and leaves no tensor behind", async (_, folder) => {
     const recording = recordingOf(folder);
     const before = tf.memory().numTensors;
     if (recording.graphDef === undefined) {

@@ -69,6 +69,18 @@ test.each(["keras-mlp", "keras-bidirectional-gru", "text-classifier"])(
   },
 );
 
+test("both of Keras's copies of a weight are saved with its new value", async () => {
+  const folder = scratch();
+  using model = await tf.loadSavedModel(madeModel("keras-mlp"));
+  const [kernel] = model.variables;
+  kernel.assign(tf.onesLike(kernel));
+  await model.save(folder);
+  const saved = await tf.io.loadCheckpoint(join(folder, "variables/variables"));
+  for (const list of ["variables", "_all_variables"]) {
+    expect(await saved[`${list}/0/.ATTRIBUTES/VARIABLE_VALUE`].data()).toEqual(await kernel.data());
+  }
+});
+
 test("a traced training step on a loaded model matches an eager one", async () => {
   using eager = await tf.loadSavedModel(madeModel("keras-mlp"));
   using traced = await tf.loadSavedModel(madeModel("keras-mlp"));

@@ -1,7 +1,8 @@
 """Loads what eagerflow wrote, and prints what TensorFlow makes of it.
 
 Each line of standard input is a request, and gets one line of standard output. A request names a `checkpoint`, or a
-`model` with a `signature` and its `inputs`. Tensors are `{dtype, shape, values}`, with strings in base64.
+`model` with a `signature` and its `inputs`, which it may set `differentiates` for.
+Tensors are `{dtype, shape, values}`, with strings in base64.
 """
 
 import base64
@@ -33,6 +34,16 @@ def encode(tensor: tf.Tensor) -> dict:
     return {"dtype": tensor.dtype.name, "shape": tensor.shape.as_list(), "values": values}
 
 
+def gradients(signature: tf.types.experimental.ConcreteFunction, inputs: dict) -> dict:
+    """Those of the sum of the squares of all outputs, by the name of each trainable variable."""
+    with tf.GradientTape() as tape:
+        loss = sum(tf.reduce_sum(tf.square(output)) for output in signature(**inputs).values())
+    variables = signature.trainable_variables
+    found = tape.gradient(loss, variables)
+    pairs = zip(variables, found, strict=True)
+    return {variable.name.removesuffix(":0"): tf.convert_to_tensor(gradient) for variable, gradient in pairs}
+
+
 def answer(request: dict) -> dict:
     if "checkpoint" in request:
         reader = tf.train.load_checkpoint(request["checkpoint"])
@@ -40,10 +51,12 @@ def answer(request: dict) -> dict:
     else:
         model = tf.saved_model.load(request["model"])
         inputs = {name: decode(tensor) for name, tensor in request["inputs"].items()}
-        outputs = model.signatures[request["signature"]](**inputs)
+        signature = model.signatures[request["signature"]]
+        outputs = gradients(signature, inputs) if request.get("differentiates") else signature(**inputs)
     return {name: encode(tensor) for name, tensor in outputs.items()}
 
 
+tf.get_logger().setLevel("ERROR")
 for line in sys.stdin:
     try:
         reply = {"outputs": answer(json.loads(line))}

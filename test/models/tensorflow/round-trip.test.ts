@@ -39,10 +39,14 @@ async function encode(tensor) {
   return { dtype: tensor.dtype, shape: tensor.shape, values };
 }
 
+async function encodeAll(given) {
+  const entries = Object.entries(given).map(async ([name, tensor]) => [name, await encode(tensor)]);
+  return Object.fromEntries(await Promise.all(entries));
+}
+
 /** TensorFlow's answer from `model` must be what `fn` gives here. */
 async function expectAgreement(model, signature, fn, given, tolerance = 1e-4) {
-  const entries = await Promise.all(Object.entries(given).map(async ([name, tensor]) => [name, await encode(tensor)]));
-  const outputs = await ask({ model, signature, inputs: Object.fromEntries(entries) });
+  const outputs = await ask({ model, signature, inputs: await encodeAll(given) });
   await expectOutputs(fn(given), outputs, tolerance);
 }
 
@@ -55,7 +59,10 @@ async function expectSaved(fn, given) {
 
 const random = (...shape) => tf.randomNormal(shape, 0, 0.5, "float32", shape.length + shape.at(-1));
 
-test.each(madeModels.filter((name) => !/frozen|mobilenet|resnet/.test(name)))("%s, saved again", async (name) => {
+// `tf.saved_model.load` cannot run tf1-saved-model's int32 reference variable, whoever wrote the files.
+const SKIPPED = /tf1-saved-model|frozen|mobilenet|resnet/;
+
+test.each(madeModels.filter((name) => !SKIPPED.test(name)))("%s, saved again", async (name) => {
   const folder = scratch();
   const { calls, tolerance } = recordingOf(madeModel(name));
   const [call] = calls;
@@ -124,3 +131,16 @@ test.each([
   };
   await expectSaved(fn, { x: random(2, 7, 8, 4) });
 });
+
+test.each(["keras-cnn-batch-norm", "keras-unet", "keras-lstm-masking", "keras-bidirectional-gru"])(
+  "%s has the same gradients",
+  async (name) => {
+    const call = recordingOf(madeModel(name)).calls.at(-1);
+    const inputs = inputsOf(call);
+    using model = await tf.loadSavedModel(madeModel(name));
+    const loss = () => tf.addN(Object.values(model.signatures[call.signature](inputs)).map((y) => y.square().sum()));
+    const request = { model: madeModel(name), signature: call.signature, inputs: await encodeAll(inputs) };
+    const expected = await ask({ ...request, differentiates: true });
+    await expectOutputs(tf.variableGrads(loss, model.trainableVariables).grads, expected, 1e-3);
+  },
+);

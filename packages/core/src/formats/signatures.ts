@@ -1,7 +1,7 @@
 // What the three kinds of loaded model share: named inputs and outputs, and the checks of a call.
 import { checkFits, type Graph, GraphFunction, type GraphNode, type Output, type TensorSpec } from "../graph/index.ts";
 import { type Operand, Tensor, tensor, tensorType } from "../runtime/index.ts";
-import { findOp, hasOp } from "../table/index.ts";
+import { hasOp } from "../table/index.ts";
 import { ensure, formatShape, type PartialShape, StatusError, toStatusError } from "../tensor/index.ts";
 import { indexedOutput, sourceOf } from "./graph-def/nodes.ts";
 
@@ -52,8 +52,10 @@ export function sinksOf(graph: Graph): GraphNode[] {
   const read = new Set(
     graph.nodes.flatMap((node) => [...node.inputs.map((input) => input.node), ...node.controlInputs]),
   );
-  const givesResult = ({ op }: GraphNode) =>
-    !/^(Const|Placeholder|(Ref)?(Exit|Switch))$/.test(op) && (!hasOp(op) || findOp(op).outputs.length > 0);
+  // A branch of TensorFlow 1 leaves unread copies of its predicate.
+  const isLeftover = ({ op, inputs }: GraphNode) =>
+    /^(Const|Placeholder|(Ref)?(Exit|Switch))$/.test(op) || (op === "Identity" && inputs[0]?.node.op === "Switch");
+  const givesResult = (node: GraphNode) => !isLeftover(node) && (!hasOp(node.op) || node.definition.outputs.length > 0);
   return graph.nodes.filter((node) => !read.has(node) && givesResult(node));
 }
 

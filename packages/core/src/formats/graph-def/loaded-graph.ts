@@ -88,7 +88,7 @@ function feedFor(input: Output, given: Operand): Tensor {
 }
 
 export function loadGraphDef(source: ModelSource, options: LoadOptions = {}): Promise<LoadedGraph> {
-  return ModelFolder.load(source, options, fileLocator(".pb", "frozen_graph.pb"), async (folder) => {
+  return ModelFolder.load(source, options, fileLocator(".pb", "saved_model.pb"), async (folder) => {
     const isSavedModel = nameOf(folder.mainFile) === "saved_model.pb";
     ensure(!isSavedModel, () => `${describeUri(folder.uri)} holds a SavedModel; load it with tf.loadSavedModel`);
     const definition = await folder.parseMainFile(GraphDefSchema, 0.95, ({ node }) => Boolean(node[0]?.op));

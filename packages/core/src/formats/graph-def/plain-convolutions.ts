@@ -1,11 +1,14 @@
 // TensorFlow's CPU kernels lack most dilated convolutions and the gradients of grouped ones. Each of those equals a
 // plain one whose filter has zeros in its gaps, so that is what a portable file holds.
-import { type GraphFunction, type GraphNode, trace } from "../../graph/index.ts";
+import { type Graph, type GraphFunction, type GraphNode, trace } from "../../graph/index.ts";
 import { execute, invoke, type Tensor } from "../../runtime/index.ts";
 import { UNKNOWN } from "../../tensor/index.ts";
 
 const LACKS_DILATION =
   /^(Conv3D|DepthwiseConv2dNative)$|^(Conv[23]D|DepthwiseConv2dNative)Backprop(Input|Filter)(V2)?$/;
+
+/** The graphs made here, whose convolutions are plain even where their shapes do not show it. */
+const rewrites = new WeakSet<Graph>();
 
 const int32 = (op: string, x: Tensor | number[], y: Tensor | number[] | number) => invoke(op, { x, y, T: "int32" });
 const shapeOf = (input: Tensor) => invoke("Shape", { input });
@@ -49,7 +52,7 @@ function grouped(given: Tensor, channels: Tensor): Embedding {
 /** A function that does what `node` does with a plain convolution; `undefined` if it needs none. */
 export function plainConvolution(node: GraphNode): GraphFunction | undefined {
   const { op, inputs } = node;
-  if (!LACKS_DILATION.test(op)) return undefined;
+  if (!LACKS_DILATION.test(op) || rewrites.has(node.graph)) return undefined;
   const { attrs, definition } = node.prototype;
   const dilations = attrs.dilations as number[];
   const channelAxis = String(attrs.data_format).startsWith("NC") ? 1 : dilations.length - 1;
@@ -61,7 +64,7 @@ export function plainConvolution(node: GraphNode): GraphFunction | undefined {
   const isDilated = strides.some((stride) => stride !== 1);
   if (!mayBeGrouped && !isDilated) return undefined;
 
-  return trace(`plain_${op}`, inputs, (first, second, ...rest) => {
+  const { definition: plain } = trace(`plain_${op}`, inputs, (first, second, ...rest) => {
     const embeddings: Embedding[] = [];
     const sizes = () => embeddings.at(-1)?.sizes ?? (givesFilter ? second : shapeOf(second));
     if (mayBeGrouped) {
@@ -74,5 +77,7 @@ export function plainConvolution(node: GraphNode): GraphFunction | undefined {
     const filter = givesFilter ? sizes() : embeddings.reduce((inner, { embed }) => embed(inner), second);
     const [result] = execute(definition, [first, filter, ...rest], { ...attrs, dilations: dilations.map(() => 1) });
     return [givesFilter ? embeddings.reduceRight((outer, { extract }) => extract(outer), result) : result];
-  }).definition;
+  });
+  rewrites.add(plain.graph);
+  return plain;
 }

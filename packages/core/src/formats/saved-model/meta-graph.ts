@@ -42,7 +42,7 @@ export function initOpsOf({ signatureDef, collectionDef }: MetaGraphDef): string
   return (collectionDef.saved_model_main_op ?? collectionDef.legacy_init_op)?.nodeList?.value ?? [];
 }
 
-export interface VariableInfo {
+interface VariableInfo {
   readonly node: GraphNode;
   readonly name: string;
   readonly trainable: boolean;
@@ -83,4 +83,19 @@ function boundVariables({ objectGraphDef }: MetaGraphDef, graph: Graph): Variabl
 export function variablesOf(metaGraph: MetaGraphDef, graph: Graph): VariableInfo[] {
   const all = [...boundVariables(metaGraph, graph), ...collectedVariables(metaGraph, graph)];
   return [...new Map(all.map((variable) => [variable.node, variable])).values()];
+}
+
+/**
+ * Keras 3 exports a second variable for each weight, with the first as its initial value. The graph's signatures read
+ * the first, but Python's read the second, so a save must give both the same value. This maps second to first.
+ */
+export function mirrorsOf({ objectGraphDef }: MetaGraphDef, graph: Graph): Map<GraphNode, GraphNode> {
+  const mirrors = new Map<GraphNode, GraphNode>();
+  for (const { op, inputs } of objectGraphDef ? graph.nodes : []) {
+    const [mirror, initial] = inputs.map(({ node }) => node);
+    const original = initial?.op === "ReadVariableOp" ? initial.inputs[0]?.node : undefined;
+    const isInitializer = op === "AssignVariableOp" && initial?.name.startsWith(`${mirror.name}/Initializer/`);
+    if (isInitializer && original !== undefined && isVariableNode(mirror)) mirrors.set(mirror, original);
+  }
+  return mirrors;
 }

@@ -1,23 +1,27 @@
-import type { Session } from "../../graph/session/index.ts";
+import type { GraphNode } from "../../graph/index.ts";
 import type { Uri } from "../../io/index.ts";
 import { Variable, VariableState } from "../../runtime/index.ts";
 import type { ModelSource } from "../model-folder.ts";
 import { claimName } from "../names.ts";
-import { type VariableInfo, variablesOf } from "./meta-graph.ts";
+import { mirrorsOf, variablesOf } from "./meta-graph.ts";
 import { type OpenModel, openSavedModel, type SavedModelOptions } from "./opening.ts";
 import { createSignature, type Signature } from "./signature.ts";
 import { writeSavedModel } from "./writing.ts";
 
 /** Moves the restored values into variables of the user's kind, which the session then uses in their place. */
-function adoptVariables(session: Session, infos: readonly VariableInfo[]): Variable[] {
+function adoptVariables({ metaGraph, session }: OpenModel): Variable[] {
   const names = new Set<string>();
-  return infos.flatMap(({ node, name, trainable }) => {
+  const adopted = new Map<GraphNode, Variable>();
+  for (const { node, name, trainable } of variablesOf(metaGraph, session.graph)) {
     const state = VariableState.of(session.tensorOf(node));
-    if (!state.isInitialized) return [];
-    const variable = new Variable(state.current(), trainable, claimName(name, names));
-    session.bind(node, variable.handle);
-    return [variable];
-  });
+    if (state.isInitialized) adopted.set(node, new Variable(state.current(), trainable, claimName(name, names)));
+  }
+  for (const [node, variable] of adopted) session.bind(node, variable.handle);
+  for (const [mirror, original] of mirrorsOf(metaGraph, session.graph)) {
+    const variable = adopted.get(original);
+    if (variable !== undefined && !adopted.has(mirror)) session.bind(mirror, variable.handle);
+  }
+  return [...adopted.values()];
 }
 
 /** A loaded SavedModel. */
@@ -31,13 +35,13 @@ export class SavedModel {
 
   /** @internal */
   constructor(model: OpenModel) {
-    const { metaGraph, session } = model;
+    const { metaGraph } = model;
     const signatures = Object.entries(metaGraph.signatureDef)
       .filter(([name]) => !name.startsWith("__saved_model_"))
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([name, definition]) => [name, createSignature(name, definition, model)]);
     this.signatures = Object.setPrototypeOf(Object.fromEntries(signatures), null);
-    this.variables = adoptVariables(session, variablesOf(metaGraph, session.graph));
+    this.variables = adoptVariables(model);
     this.tags = [...(metaGraph.metaInfoDef?.tags ?? [])];
     this.#model = model;
   }

@@ -12,6 +12,7 @@ import {
 } from "../../graph/index.ts";
 import { Session } from "../../graph/session/index.ts";
 import { type Uri, unrestricted } from "../../io/index.ts";
+import { DenseTable, StaticTable, Table } from "../../ops/serving/table-state.ts";
 import { Owner, type Resource, Tensor, type TensorType, VariableState, variableOf } from "../../runtime/index.ts";
 import { type DType, ensure, type HostTensor, hostTensor, StatusError, textToByteString } from "../../tensor/index.ts";
 import { Exporter } from "../graph-def/export.ts";
@@ -101,14 +102,31 @@ class ModelBuilder {
     return node.output();
   }
 
+  /** The init op fills it with what it holds now. */
+  #table(table: Table): Output {
+    const { keyType, valueType, valueShape } = table.layout;
+    const mutableOp = valueShape.length > 0 ? "MutableHashTableOfTensorsV2" : "MutableHashTableV2";
+    // In Python, the tables of every model in the process share one space of names.
+    const name = `table_${crypto.getRandomValues(new BigUint64Array(1))[0].toString(16)}`;
+    const attrs = { key_dtype: keyType, value_dtype: valueType, value_shape: valueShape, shared_name: name };
+    const handle = this.graph.add({ op: table instanceof StaticTable ? "HashTableV2" : mutableOp, attrs }).output();
+    const inputs = [handle, ...table.export().map((contents) => this.#constant("Const", contents))];
+    this.initializers.push(
+      this.graph.add({ op: "LookupTableImportV2", inputs, attrs: { Tin: keyType, Tout: valueType } }),
+    );
+    return handle;
+  }
+
   async #capture(captured: Tensor): Promise<Output> {
     const { resource } = (await captured.ready()).value.forward?.value ?? captured.value;
     const key = resource ?? captured.id;
     if (this.#captured.has(key)) return this.#captured.get(key) as Output;
-    if (resource !== undefined && !(resource instanceof VariableState)) {
-      throw new StatusError("UNIMPLEMENTED", "A signature can capture only tensors and variables");
-    }
-    const output = resource ? await this.#variable(captured, resource) : this.#constant("Const", await captured.read());
+    let output: Output;
+    if (resource === undefined) output = this.#constant("Const", await captured.read());
+    else if (resource instanceof VariableState) output = await this.#variable(captured, resource);
+    else if (resource instanceof Table && !(resource instanceof DenseTable)) output = this.#table(resource);
+    else
+      throw new StatusError("UNIMPLEMENTED", "A saved signature can capture only tensors, variables and hash tables");
     this.#captured.set(key, output);
     return output;
   }

@@ -109,6 +109,33 @@ describe.each(devices)("%s", (device) => {
     },
   );
 
+  test("a tensor that grows within one window stops compiling too", async () => {
+    const row = made([1, 8]);
+    const grow = () => Array.from({ length: 300 }).reduce((cache) => tf.concat([cache, row]), row);
+    expect((await counted(() => run(grow))).compiles).toBeLessThan(60);
+  });
+
+  test.each([
+    [
+      "transposes",
+      (x) => x.reshape([2, 4]).transpose().reshape([8]),
+      (values) => [0, 4, 1, 5, 2, 6, 3, 7].map((at) => values[at]),
+    ],
+    [
+      "shifts",
+      (x) =>
+        x
+          .pad([[1, 0]])
+          .slice(0, 8)
+          .reverse(),
+      (values) => [0, ...values.slice(0, 7)].reverse(),
+    ],
+  ])("a chain of 1,000 %s is cut into kernels of bounded size", async (_, move, model) => {
+    const start = [1, 2, 3, 4, 5, 6, 7, 8];
+    const repeat = (step, value) => Array.from({ length: 1000 }).reduce((current) => step(current), value);
+    expect(Array.from(await run(() => repeat(move, tf.tensor(start))))).toEqual(repeat(model, start));
+  });
+
   test("a slice that moves keeps its plan", async () => {
     const data = made([100, 8]);
     const batchAt = (start) => run(() => data.slice([start, 0], [10, 8]).square().sum());

@@ -22,6 +22,7 @@ export function disposeEntry({ inputs, outputs, saved }: TapeEntry): void {
 
 /** A handle for a tape. Unless `keepsValues` it has only the shape, and lets the memory go. */
 export function retain(tensor: Tensor, keepsValues: boolean): Tensor {
+  tensor.value.isSaved ||= keepsValues;
   // A pending shape can be learnt only from the value itself.
   if (keepsValues || tensor.type.size === UNKNOWN || isOpaque(tensor.dtype)) return tensor.share(Owner.internal);
   return new Tensor(tensor.type, SHAPE_ONLY, tensor.placement, Owner.internal, tensor.id);

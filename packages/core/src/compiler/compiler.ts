@@ -22,6 +22,9 @@ const SETTLED_RUNS = 3;
 const FREQUENT_RUNS = 24;
 const MAX_FREQUENT_PLANS = 32;
 
+/** What has been seen of a window's shapes. */
+type Shapes = "new" | "changing" | "settled";
+
 /** Windows that have the same ops, wired the same way, whatever their shapes. */
 class Family {
   readonly histories = new RecentMap<History>(MAX_HISTORIES);
@@ -58,7 +61,7 @@ export class Compiler {
     return this.#families.obtain(key, () => new Family());
   }
 
-  compile(program: Program, demands: Uint8Array, family: Family, widens: boolean): Plan {
+  compile(program: Program, demands: Uint8Array, family: Family, shapes: Shapes): Plan {
     this.plansCompiled++;
     const { maxKernelBuffers } = this.#backend;
     const lowered = lower(program, demands);
@@ -88,7 +91,7 @@ export class Compiler {
         occurrences.set(template.structure, occurrence);
         const history = family.histories.obtain(`${occurrence} ${template.structure}`, () => new History(template));
         const wide = history.widen(template);
-        return this.#kernels.launchFor(draft, template, widens ? wide : undefined);
+        return this.#kernels.launchFor(draft, template, shapes === "changing" ? wide : undefined, shapes === "settled");
       }),
     );
     return new Plan(this.#backend, {
@@ -129,25 +132,25 @@ export class PlanSite {
   readonly #compiler: Compiler;
   readonly #program: Program;
   readonly #family: Family;
-  readonly #widens: boolean;
+  readonly #shapes: Shapes;
   readonly #entries: { readonly demands: Uint8Array; plan: Plan; runs: number }[] = [];
 
   constructor(compiler: Compiler, program: Program) {
     this.#compiler = compiler;
     this.#program = program;
     this.#family = compiler.familyOf(program);
-    this.#widens = ++this.#family.shapeCount > SPECIALISED_SHAPES;
+    this.#shapes = ++this.#family.shapeCount > SPECIALISED_SHAPES ? "changing" : "new";
   }
 
   planFor(demands: Uint8Array): Plan {
     let entry = this.#entries.find((candidate) => sameBytes(candidate.demands, demands));
     if (entry === undefined) {
-      entry = { demands, plan: this.#compiler.compile(this.#program, demands, this.#family, this.#widens), runs: 0 };
+      entry = { demands, plan: this.#compiler.compile(this.#program, demands, this.#family, this.#shapes), runs: 0 };
       this.#entries.unshift(entry);
       this.#entries.length = Math.min(this.#entries.length, MAX_PLANS_PER_SITE);
     }
     if (this.#family.noteRun(entry.plan, ++entry.runs)) {
-      entry.plan = this.#compiler.compile(this.#program, demands, this.#family, false);
+      entry.plan = this.#compiler.compile(this.#program, demands, this.#family, "settled");
     }
     return entry.plan;
   }

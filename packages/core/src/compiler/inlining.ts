@@ -7,6 +7,7 @@ import {
   type Node,
   pointCount,
   postOrder,
+  TRUE,
 } from "../ir/index.ts";
 import { expressionsOf, piecesOf, reachableFrom, sourceOf } from "./graph.ts";
 
@@ -14,6 +15,9 @@ import { expressionsOf, piecesOf, reachableFrom, sourceOf } from "./graph.ts";
 export const MAX_KERNEL_COST = 256;
 /** A call expands to about this many operations. */
 const CALL_COST = 8;
+/** Index arithmetic and guards pile up through a chain of views, so they count towards that bound. */
+const VIEW_COST = 4;
+const GUARD_COST = 12;
 /** Repeating this much for each reader is cheaper than a trip through memory. */
 const CHEAP_COST = 2;
 /** The same for what reads no memory or is a scalar, where storing would cost a whole dispatch. */
@@ -138,13 +142,14 @@ export function chooseInlining(roots: ReadonlySet<Node>, { maxKernelBuffers, rea
 function enforceLimits(facts: ReadonlyMap<Node, Facts>, inlined: Set<Node>, maxReads: number): void {
   const totals = new Map<Node, { reads: Set<Node>; cost: number }>();
   const totalOf = (node: Node) => (inlined.has(node) && totals.get(node)) || { reads: new Set([node]), cost: 0 };
-  for (const [node, { loads, cost }] of facts) {
+  for (const [node, { loads, cost, isView }] of facts) {
     const sources = loads.map(sourceOf);
+    const guardCount = loads.filter(({ operands }) => operands[0] !== TRUE).length;
+    const indexing = (isView && loads.length > 0 ? VIEW_COST : 0) + GUARD_COST * guardCount;
     for (;;) {
       const parts = sources.map(totalOf);
       const reads = new Set(parts.flatMap((part) => [...part.reads]));
-      // Each level counts, so that a long chain of views is cut too.
-      const total = parts.reduce((sum, part) => sum + part.cost, Math.max(cost, 0.25));
+      const total = parts.reduce((sum, part) => sum + part.cost, Math.max(cost + indexing, 1));
       totals.set(node, { reads, cost: total });
       if (reads.size <= maxReads && total <= MAX_KERNEL_COST) break;
       const weights = parts.map((part) => (reads.size > maxReads ? part.reads.size - 1 : part.cost));

@@ -3,6 +3,9 @@ import type { Draft } from "./draft.ts";
 import { type Arguments, factorOf, type Openings, type Template } from "./template.ts";
 
 const MAX_PROGRAMS = 2048;
+const MAX_STRUCTURES = 1024;
+/** More sizes of one kernel than any model has layers of different sizes: something is growing. */
+const MAX_EXACT_VARIANTS = 48;
 
 /** A map that forgets its least recently used entry once it is full. */
 export class RecentMap<Item> {
@@ -63,19 +66,30 @@ export interface Launch extends Arguments {
 export class KernelCache {
   readonly #backend: Backend;
   readonly #programs = new RecentMap<unknown>(MAX_PROGRAMS);
+  readonly #variants = new RecentMap<{ count: number; readonly history: History }>(MAX_STRUCTURES);
 
   constructor(backend: Backend) {
     this.#backend = backend;
   }
 
-  /** A program for `template`: made for its sizes, unless there are `wide` openings and that would take a compile. */
-  launchFor(draft: Draft, template: Template, wide: Openings | undefined): Launch {
+  /**
+   * A program for `template`. It is made for its sizes, unless that would take a compile and either there are `wide`
+   * openings or the kernel has had too many sizes already. `isSettled` insists on it.
+   */
+  launchFor(draft: Draft, template: Template, given: Openings | undefined, isSettled: boolean): Launch {
     const exactKey = template.key(template.offsets);
-    const isOpen = wide?.some((factor, position) => factor !== template.offsets[position]) ?? false;
-    const isWidened = isOpen && !this.#programs.has(exactKey);
+    const isNew = !isSettled && !this.#programs.has(exactKey);
+    const wide = isNew ? (given ?? this.#openingsIfProlific(template)) : undefined;
+    const isWidened = wide?.some((factor, position) => factor !== template.offsets[position]) ?? false;
     const openings = isWidened ? (wide as Openings) : template.offsets;
     const key = isWidened ? `${template.key(openings)};${sizeClass(draft)}` : exactKey;
     const program = this.#programs.obtain(key, () => this.#backend.compile(template.kernel(openings)));
     return { program, isWidened, ...template.arguments(openings) };
+  }
+
+  #openingsIfProlific(template: Template): Openings | undefined {
+    const variants = this.#variants.obtain(template.structure, () => ({ count: 0, history: new History(template) }));
+    const openings = variants.history.widen(template);
+    return ++variants.count > MAX_EXACT_VARIANTS ? openings : undefined;
   }
 }

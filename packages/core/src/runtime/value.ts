@@ -59,6 +59,8 @@ export class Value {
   epoch = 0;
   slot = 0;
   isQueued = false;
+  /** A tape has kept it, so it will be read again, and a recipe would only cost time. */
+  isSaved = false;
   recipe: Recipe | undefined = undefined;
   /** Called if its window fails to compute it, while that window's inputs are still held. */
   whenFailed: ((error: StatusError) => void) | undefined = undefined;

@@ -194,7 +194,8 @@ export class Window {
         value.isQueued = false;
         if (!value.isNeeded) continue;
         hasWork = true;
-        demands[slot] = value === wanted || value.holds > 0 || maker.isAlwaysStored ? Demand.held : Demand.live;
+        const isCertain = value === wanted || value.holds > 0 || value.isSaved || maker.isAlwaysStored;
+        demands[slot] = isCertain ? Demand.held : Demand.live;
       }
     }
     this.#reset();

@@ -1,0 +1,82 @@
+// Every exported function is made here, so that each reports and throws in the same way.
+import { STATUS_CODES, StatusError, toStatusError } from "@eagerflow/core/tensor";
+import { TF_OK } from "../constants.ts";
+import { TF_Status } from "../objects/status.ts";
+import { live, Misuse, type Opaque, type OpaqueClass } from "./misuse.ts";
+
+function named(name: string, thrown: unknown): unknown {
+  return thrown instanceof Misuse ? new StatusError(thrown.code, `${name}: ${thrown.message}`) : thrown;
+}
+
+function report(name: string, status: TF_Status | undefined, thrown: unknown): void {
+  if (thrown instanceof Misuse || status === undefined) throw named(name, thrown);
+  const { code, message } = toStatusError(thrown, thrown instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL");
+  status.set(STATUS_CODES.indexOf(code), message);
+}
+
+/** A function that takes no status. */
+export function plain<Args extends unknown[], Result>(
+  name: string,
+  body: (...args: Args) => Result,
+): (...args: Args) => Result {
+  return (...args) => {
+    try {
+      return body(...args);
+    } catch (thrown) {
+      throw named(name, thrown);
+    }
+  };
+}
+
+/** A function that takes `body`'s parameters and then a status. If `body` throws, it sets that and gives `failure`. */
+export function reporting<Args extends unknown[], Result, Failure extends Result | null>(
+  name: string,
+  failure: Failure,
+  body: (...args: Args) => Result,
+): (...args: [...Args, status: TF_Status]) => Result | Failure {
+  const position = body.length;
+  return (...args) => {
+    let status: TF_Status | undefined;
+    try {
+      status = live(TF_Status, args[position] as TF_Status);
+      const result = body(...(args as unknown[] as Args));
+      if (status.code !== TF_OK) status.set(TF_OK, "");
+      return result;
+    } catch (thrown) {
+      report(name, status, thrown);
+      return failure;
+    }
+  };
+}
+
+/** `reporting` for a function that waits. The status is set when the promise resolves. */
+export function waiting<Args extends unknown[], Result, Failure extends Result | null>(
+  name: string,
+  failure: Failure,
+  body: (...args: Args) => Promise<Result>,
+): (...args: [...Args, status: TF_Status]) => Promise<Result | Failure> {
+  return async (...args) => {
+    let status: TF_Status | undefined;
+    try {
+      status = live(TF_Status, args[body.length] as TF_Status);
+      const result = await body(...(args as unknown[] as Args));
+      status.set(TF_OK, "");
+      return result;
+    } catch (thrown) {
+      report(name, status, thrown);
+      return failure;
+    }
+  };
+}
+
+/** A function that deletes an object, and ignores null. */
+export function deleter<Instance extends Opaque>(
+  name: string,
+  type: OpaqueClass<Instance>,
+): (object: Instance | null) => void {
+  return plain(name, (object) => {
+    if (object === null) return;
+    live(type, object).isDeleted = true;
+    object.release();
+  });
+}

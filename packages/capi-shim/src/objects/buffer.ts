@@ -1,0 +1,37 @@
+import { ensure } from "@eagerflow/core/tensor";
+import { readBytes } from "../convention/arguments.ts";
+import { deleted, unexpected } from "../convention/misuse.ts";
+
+/** Bytes, often a serialised message. Any object with these fields will do. */
+export interface TF_Buffer {
+  data: Uint8Array | null;
+  length: number;
+  /** Called by `TF_DeleteBuffer`. */
+  data_deallocator?: ((data: Uint8Array | null, length: number) => void) | null;
+}
+
+const deletedBuffers = new WeakSet<TF_Buffer>();
+
+export function liveBuffer(buffer: TF_Buffer): TF_Buffer {
+  if (typeof buffer !== "object" || buffer === null || !("data" in buffer && "length" in buffer)) {
+    throw unexpected("a TF_Buffer", buffer);
+  }
+  if (deletedBuffers.has(buffer)) throw deleted("TF_Buffer");
+  return buffer;
+}
+
+export function deleteBuffer(buffer: TF_Buffer): void {
+  deletedBuffers.add(liveBuffer(buffer));
+  buffer.data_deallocator?.(buffer.data, buffer.length);
+}
+
+export function readBuffer(buffer: TF_Buffer): Uint8Array {
+  return readBytes(liveBuffer(buffer).data, buffer.length);
+}
+
+/** Hands `bytes` to the caller, in a buffer that must be empty. */
+export function fillBuffer(buffer: TF_Buffer, bytes: Uint8Array): void {
+  ensure(!liveBuffer(buffer).data, () => "The TF_Buffer to be written must be empty, but already has data");
+  buffer.data = bytes;
+  buffer.length = bytes.length;
+}

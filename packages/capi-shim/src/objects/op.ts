@@ -1,0 +1,210 @@
+import { create } from "@bufbuild/protobuf";
+import {
+  type AttrType,
+  type AttrValue as AttrValueProto,
+  attrFromProto,
+  attrToProto,
+  attrTypeOfProto,
+  type NameAttrList,
+  NameAttrListSchema,
+  opDefName,
+  tableName,
+} from "@eagerflow/core/formats";
+import { type OpBuilder, scoped, type Tensor } from "@eagerflow/core/runtime";
+import { type Attr, type AttrValue, lengthOf, type OpDefinition } from "@eagerflow/core/table";
+import { ensure, invalidArgument, StatusError, toStatusError } from "@eagerflow/core/tensor";
+import { Misuse, Opaque } from "../convention/misuse.ts";
+import { PackedHandle } from "./handle.ts";
+
+/** An attr under its OpDef's name, with the type that its setter gave it. */
+interface GivenAttr {
+  readonly name: string;
+  readonly type: AttrType;
+  readonly value: AttrValue;
+  /** Where it came as a message, which says more than `value` about the attrs of a function. */
+  readonly proto?: AttrValueProto;
+}
+
+/** The table's name for an input or attr of the OpDef. A name that only Python uses has none. */
+function translate({ name: op }: OpDefinition, name: string): string | undefined {
+  return opDefName(op, name) === name ? tableName(op, name) : undefined;
+}
+
+export function declarationOf(definition: OpDefinition, name: string): Attr | undefined {
+  const known = translate(definition, name);
+  return known !== undefined && Object.hasOwn(definition.attrs, known) ? definition.attrs[known] : undefined;
+}
+
+function formatType({ kind, isList }: AttrType): string {
+  return isList ? `list(${kind})` : kind;
+}
+
+/** An op that is being put together: an `OpBuilder`, under the OpDef's names and with C's typed attrs. */
+export class TFE_Op extends Opaque {
+  static readonly kind = "TFE_Op";
+  readonly kind = TFE_Op.kind;
+  /** @internal */
+  readonly builder: OpBuilder;
+  /** The handles as they were given, so that they can be given back. */
+  #inputs: Tensor[] = [];
+  #attrs: GivenAttr[] = [];
+  /** Most setters have no status, so what is wrong with an attr waits for `execute`. */
+  #error: StatusError | undefined;
+  #attrsView: TFE_OpAttrs | undefined;
+
+  /** @internal */
+  constructor(builder: OpBuilder) {
+    super();
+    this.builder = builder;
+  }
+
+  /** @internal */
+  reset(name: string): void {
+    this.builder.reset(name);
+    this.#inputs = [];
+    this.#attrs = [];
+    this.#error = undefined;
+  }
+
+  /** @internal */
+  addInput(handle: Tensor): void {
+    const operand = this.#operand(handle);
+    this.builder.input(operand);
+    if (operand !== handle) operand.dispose();
+    this.#inputs.push(handle);
+  }
+
+  /** @internal */
+  addInputList(handles: readonly Tensor[]): void {
+    scoped(() => {
+      this.builder.input(handles.map((handle) => this.#operand(handle)));
+    });
+    for (const handle of handles) this.#inputs.push(handle);
+  }
+
+  #operand(handle: Tensor): Tensor {
+    return handle instanceof PackedHandle ? handle.toOperand(this.builder.context) : handle;
+  }
+
+  /** @internal The handle that was given; or once that is deleted, the op's own. */
+  inputAt(index: number): Tensor {
+    return this.#inputs[index].isDisposed ? this.builder.inputs[index] : this.#inputs[index];
+  }
+
+  /** @internal */
+  argumentLength(side: "inputs" | "outputs", name: string): number {
+    const { definition } = this.builder;
+    const known = side === "inputs" ? translate(definition, name) : name;
+    ensure(known, () => `${definition.name} calls that input ${opDefName(definition.name, name)}, not ${name}`);
+    return this.builder.argumentLength(side, known);
+  }
+
+  /** @internal As in TensorFlow, an attr keeps its first value, and one that the op does not declare is ignored. */
+  setAttr(attr: GivenAttr): void {
+    const { builder } = this;
+    const { name, type, value } = attr;
+    const declared = declarationOf(builder.definition, name);
+    const known = tableName(builder.definition.name, name);
+    if (this.#attrs.some((other) => other.name === name) || (declared && builder.hasAttr(known))) return;
+    this.#attrs.push(attr);
+    if (declared === undefined) return;
+    const isEmpty = type.isList && (value as unknown[]).length === 0;
+    if (type.isList === declared.isList && (type.kind === declared.kind || isEmpty)) builder.attr(known, value);
+    else
+      this.failLater(
+        invalidArgument(`attr ${name} is of type ${formatType(type)}, but must be ${formatType(declared)}`),
+      );
+  }
+
+  /** @internal */
+  setAttrFromProto(name: string, proto: AttrValueProto): void {
+    this.setAttr({ name, type: attrTypeOfProto(proto), value: attrFromProto(proto), proto });
+  }
+
+  /** @internal Makes `execute` fail. */
+  failLater(thrown: unknown): void {
+    if (thrown instanceof Misuse) throw thrown;
+    this.#error ??= toStatusError(thrown);
+  }
+
+  /** @internal Those that were set, and those that the inputs imply. */
+  get attrs(): GivenAttr[] {
+    const { definition, attrs } = this.builder;
+    const held = Object.entries(attrs).map(([known, value]) => ({
+      name: opDefName(definition.name, known),
+      type: definition.attrs[known],
+      value: value as AttrValue,
+    }));
+    return [...this.#attrs, ...held.filter(({ name }) => !this.#attrs.some((given) => given.name === name))];
+  }
+
+  /** @internal */
+  get attrsView(): TFE_OpAttrs {
+    this.#attrsView ??= new TFE_OpAttrs(this);
+    return this.#attrsView;
+  }
+
+  /** @internal Its name and attrs, with the defaults filled in. */
+  toProto(): NameAttrList {
+    const { name: op, attrs: declarations } = this.builder.definition;
+    const defaults = Object.entries(declarations)
+      .filter(([, { hasDefault }]) => hasDefault)
+      .map(([known, type]): GivenAttr => ({ name: opDefName(op, known), type, value: type.default }));
+    const entries = [...defaults, ...this.attrs].map(({ name, type, value, proto }) => [
+      name,
+      proto ?? attrToProto(value, type),
+    ]);
+    return create(NameAttrListSchema, { name: op, attr: Object.fromEntries(entries) });
+  }
+
+  /** @internal Runs it, if its outputs number no more than `room`. */
+  execute(room: number): Tensor[] {
+    const { builder } = this;
+    const error = this.#error;
+    if (error !== undefined) throw new StatusError(error.code, `${builder.definition.name}: ${error.message}`);
+    this.#checkRoom(builder.definition.hasOneOutput ? 1 : this.#leastOutputCount(), room);
+    this.#inputs = [];
+    const outputs = builder.execute();
+    if (outputs.length > room) for (const output of outputs) output.dispose();
+    this.#checkRoom(outputs.length, room);
+    return outputs;
+  }
+
+  /** A list whose length only execution will infer counts as empty. */
+  #leastOutputCount(): number {
+    const { builder } = this;
+    let count = 0;
+    for (const output of builder.definition.outputs) {
+      const sizing = output.numberAttr ?? output.typeListAttr;
+      if (sizing === undefined) count++;
+      else if (builder.hasAttr(sizing)) count += lengthOf(output, builder.attrs);
+    }
+    return count;
+  }
+
+  #checkRoom(count: number, room: number): void {
+    if (count <= room) return;
+    throw invalidArgument(`${this.builder.definition.name}: it has ${count} outputs, but num_retvals is ${room}`);
+  }
+
+  /** @internal */
+  override release(): void {
+    this.builder.dispose();
+    this.#inputs = [];
+    if (this.#attrsView !== undefined) this.#attrsView.isDeleted = true;
+  }
+}
+
+/** The attrs of an op, for as long as that lives. */
+export class TFE_OpAttrs extends Opaque {
+  static readonly kind = "TFE_OpAttrs";
+  readonly kind = TFE_OpAttrs.kind;
+  /** @internal */
+  readonly op: TFE_Op;
+
+  /** @internal */
+  constructor(op: TFE_Op) {
+    super();
+    this.op = op;
+  }
+}

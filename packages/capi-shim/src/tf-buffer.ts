@@ -1,0 +1,24 @@
+// tensorflow/c/tf_buffer.h
+import { type Bytes, readBytes } from "./convention/arguments.ts";
+import { plain } from "./convention/functions.ts";
+import { deleteBuffer, liveBuffer, type TF_Buffer } from "./objects/buffer.ts";
+
+/** An empty buffer, for a call to fill. */
+export const TF_NewBuffer = (): TF_Buffer => ({ data: null, length: 0, data_deallocator: null });
+
+/** A buffer with a copy of the bytes. */
+export const TF_NewBufferFromString = plain(
+  "TF_NewBufferFromString",
+  (proto: Bytes | null, proto_len: number): TF_Buffer => {
+    const data = readBytes(proto, proto_len).slice();
+    return { data, length: data.length, data_deallocator: null };
+  },
+);
+
+/** Calls the buffer's deallocator, if it has one. */
+export const TF_DeleteBuffer = plain("TF_DeleteBuffer", (buffer: TF_Buffer | null): void => {
+  if (buffer !== null) deleteBuffer(buffer);
+});
+
+/** A copy of the struct, which shares the bytes. */
+export const TF_GetBuffer = plain("TF_GetBuffer", (buffer: TF_Buffer): TF_Buffer => ({ ...liveBuffer(buffer) }));

@@ -1,7 +1,7 @@
 """Loads what eagerflow wrote, and prints what TensorFlow makes of it.
 
 Each line of standard input is a request, and gets one line of standard output. A request names a `checkpoint`, or a
-`model` with a `signature` and its `inputs`, which it may set `differentiates` for.
+`model` with a `signature` and its `inputs`, and perhaps `differentiates` or `serves`.
 Tensors are `{dtype, shape, values}`, with strings in base64.
 """
 
@@ -44,10 +44,23 @@ def gradients(signature: tf.types.experimental.ConcreteFunction, inputs: dict) -
     return {variable.name.removesuffix(":0"): tf.convert_to_tensor(gradient) for variable, gradient in pairs}
 
 
+def served(request: dict) -> dict:
+    """Runs the graph in a session, with its own saver and init op, as TensorFlow Serving does."""
+    inputs = {name: decode(tensor).numpy() for name, tensor in request["inputs"].items()}
+    with tf.compat.v1.Session(graph=tf.Graph()) as session:
+        meta_graph = tf.compat.v1.saved_model.load(session, ["serve"], request["model"])
+        signature = meta_graph.signature_def[request["signature"]]
+        feeds = {signature.inputs[name].name: value for name, value in inputs.items()}
+        outputs = session.run({name: info.name for name, info in signature.outputs.items()}, feeds)
+    return {name: tf.constant(value, tf.as_dtype(signature.outputs[name].dtype)) for name, value in outputs.items()}
+
+
 def answer(request: dict) -> dict:
     if "checkpoint" in request:
         reader = tf.train.load_checkpoint(request["checkpoint"])
         outputs = {name: tf.constant(reader.get_tensor(name)) for name in reader.get_variable_to_shape_map()}
+    elif request.get("serves"):
+        outputs = served(request)
     else:
         model = tf.saved_model.load(request["model"])
         inputs = {name: decode(tensor) for name, tensor in request["inputs"].items()}

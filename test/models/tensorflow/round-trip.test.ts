@@ -44,10 +44,12 @@ async function encodeAll(given) {
   return Object.fromEntries(await Promise.all(entries));
 }
 
-/** TensorFlow's answer from `model` must be what `fn` gives here. */
+/** TensorFlow's answers from `model`, as Python objects and as a served graph, must be what `fn` gives here. */
 async function expectAgreement(model, signature, fn, given, tolerance = 1e-4) {
-  const outputs = await ask({ model, signature, inputs: await encodeAll(given) });
-  await expectOutputs(fn(given), outputs, tolerance);
+  const request = { model, signature, inputs: await encodeAll(given) };
+  const answers = [await ask(request), await ask({ ...request, serves: true })];
+  const results = fn(given);
+  for (const outputs of answers) await expectOutputs(results, outputs, tolerance);
 }
 
 async function expectSaved(fn, given) {
@@ -55,6 +57,7 @@ async function expectSaved(fn, given) {
   const specs = Object.entries(given).map(([name, { dtype, shape }]) => [name, { dtype, shape: shape.with(0, -1) }]);
   await tf.saveSavedModel(folder, { signatures: { serving_default: { fn, inputs: Object.fromEntries(specs) } } });
   await expectAgreement(folder, "serving_default", fn, given);
+  return folder;
 }
 
 const random = (...shape) => tf.randomNormal(shape, 0, 0.5, "float32", shape.length + shape.at(-1));
@@ -144,3 +147,36 @@ test.each(["keras-cnn-batch-norm", "keras-unet", "keras-lstm-masking", "keras-bi
     await expectOutputs(tf.variableGrads(loss, model.trainableVariables).grads, expected, 1e-3);
   },
 );
+
+test("Python differentiates what was saved here, through a branch", async () => {
+  const kernel = tf.variable(random(4, 4), true, "kernel");
+  const scale = tf.variable(0.5, false, "scale");
+  const fn = ({ x, bias }) => {
+    const last = x.matMul(kernel).add(bias).tanh();
+    const y = tf.cond(
+      x.sum().greater(-100),
+      () => last.mul(scale),
+      () => last,
+    );
+    return { y, same: y, x };
+  };
+  const given = { x: random(2, 4), bias: random(2, 4) };
+  const model = await expectSaved(fn, given);
+  const expected = await ask({
+    model,
+    signature: "serving_default",
+    inputs: await encodeAll(given),
+    differentiates: true,
+  });
+  const loss = () => fn(given).y.square().sum().mul(2);
+  await expectOutputs(tf.variableGrads(loss, [kernel]).grads, expected);
+});
+
+test("a loop, with inputs whose names are not Python's", async () => {
+  const kernel = tf.variable(random(4, 4));
+  const fn = ({ "first state": first }) => {
+    const step = (count, state) => [count.add(1), state.matMul(kernel).tanh()];
+    return { "last state": tf.whileLoop((count) => count.less(3), step, [tf.scalar(0), first])[1] };
+  };
+  await expectSaved(fn, { "first state": random(2, 4) });
+});

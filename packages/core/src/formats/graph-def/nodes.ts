@@ -1,7 +1,5 @@
 // NodeDefs become nodes of a graph. Nothing that only a run would need is refused here, since files hold many nodes
 // that never run.
-import "../../ops/serving/index.ts";
-import "../ops/index.ts";
 import type { Graph, GraphNode, Output } from "../../graph/index.ts";
 import { type Attrs, type AttrValue, type FunctionReference, findOp, hasOp } from "../../table/index.ts";
 import { type DType, ensure, StatusError, toStatusError } from "../../tensor/index.ts";

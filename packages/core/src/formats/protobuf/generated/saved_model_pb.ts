@@ -4,7 +4,7 @@
 
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
-import type { GraphDef } from "./graph_pb.ts";
+import type { GraphDef, VersionDef } from "./graph_pb.ts";
 import { file_graph } from "./graph_pb.ts";
 import type { DataType, TensorProto, TensorShapeProto } from "./tensor_pb.ts";
 import { file_tensor } from "./tensor_pb.ts";
@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file saved_model.proto.
  */
 export const file_saved_model: GenFile = /*@__PURE__*/
-  fileDesc("ChFzYXZlZF9tb2RlbC5wcm90bxIKdGVuc29yZmxvdyJfCgpTYXZlZE1vZGVsEiIKGnNhdmVkX21vZGVsX3NjaGVtYV92ZXJzaW9uGAEgASgDEi0KC21ldGFfZ3JhcGhzGAIgAygLMhgudGVuc29yZmxvdy5NZXRhR3JhcGhEZWYiiAUKDE1ldGFHcmFwaERlZhI7Cg1tZXRhX2luZm9fZGVmGAEgASgLMiQudGVuc29yZmxvdy5NZXRhR3JhcGhEZWYuTWV0YUluZm9EZWYSJwoJZ3JhcGhfZGVmGAIgASgLMhQudGVuc29yZmxvdy5HcmFwaERlZhInCglzYXZlcl9kZWYYAyABKAsyFC50ZW5zb3JmbG93LlNhdmVyRGVmEkMKDmNvbGxlY3Rpb25fZGVmGAQgAygLMisudGVuc29yZmxvdy5NZXRhR3JhcGhEZWYuQ29sbGVjdGlvbkRlZkVudHJ5EkEKDXNpZ25hdHVyZV9kZWYYBSADKAsyKi50ZW5zb3JmbG93Lk1ldGFHcmFwaERlZi5TaWduYXR1cmVEZWZFbnRyeRIwCg5hc3NldF9maWxlX2RlZhgGIAMoCzIYLnRlbnNvcmZsb3cuQXNzZXRGaWxlRGVmEjYKEG9iamVjdF9ncmFwaF9kZWYYByABKAsyHC50ZW5zb3JmbG93LlNhdmVkT2JqZWN0R3JhcGgaVwoLTWV0YUluZm9EZWYSDAoEdGFncxgEIAMoCRIaChJ0ZW5zb3JmbG93X3ZlcnNpb24YBSABKAkSHgoWc3RyaXBwZWRfZGVmYXVsdF9hdHRycxgHIAEoCBpPChJDb2xsZWN0aW9uRGVmRW50cnkSCwoDa2V5GAEgASgJEigKBXZhbHVlGAIgASgLMhkudGVuc29yZmxvdy5Db2xsZWN0aW9uRGVmOgI4ARpNChFTaWduYXR1cmVEZWZFbnRyeRILCgNrZXkYASABKAkSJwoFdmFsdWUYAiABKAsyGC50ZW5zb3JmbG93LlNpZ25hdHVyZURlZjoCOAEibAoIU2F2ZXJEZWYSHAoUZmlsZW5hbWVfdGVuc29yX25hbWUYASABKAkSGAoQc2F2ZV90ZW5zb3JfbmFtZRgCIAEoCRIXCg9yZXN0b3JlX29wX25hbWUYAyABKAkSDwoHdmVyc2lvbhgHIAEoBSLCAgoNQ29sbGVjdGlvbkRlZhI1Cglub2RlX2xpc3QYASABKAsyIi50ZW5zb3JmbG93LkNvbGxlY3Rpb25EZWYuTm9kZUxpc3QSNwoKYnl0ZXNfbGlzdBgCIAEoCzIjLnRlbnNvcmZsb3cuQ29sbGVjdGlvbkRlZi5CeXRlc0xpc3QSMwoIYW55X2xpc3QYBSABKAsyIS50ZW5zb3JmbG93LkNvbGxlY3Rpb25EZWYuQW55TGlzdBoZCghOb2RlTGlzdBINCgV2YWx1ZRgBIAMoCRoaCglCeXRlc0xpc3QSDQoFdmFsdWUYASADKAwaVQoHQW55TGlzdBI0CgV2YWx1ZRgBIAMoCzIlLnRlbnNvcmZsb3cuQ29sbGVjdGlvbkRlZi5BbnlMaXN0LkFueRoUCgNBbnkSDQoFdmFsdWUYAiABKAwikQMKClRlbnNvckluZm8SDAoEbmFtZRgBIAEoCRIjCgVkdHlwZRgCIAEoDjIULnRlbnNvcmZsb3cuRGF0YVR5cGUSMgoMdGVuc29yX3NoYXBlGAMgASgLMhwudGVuc29yZmxvdy5UZW5zb3JTaGFwZVByb3RvEjQKCmNvb19zcGFyc2UYBCABKAsyIC50ZW5zb3JmbG93LlRlbnNvckluZm8uQ29vU3BhcnNlEkAKEGNvbXBvc2l0ZV90ZW5zb3IYBSABKAsyJi50ZW5zb3JmbG93LlRlbnNvckluZm8uQ29tcG9zaXRlVGVuc29yGmUKCUNvb1NwYXJzZRIaChJ2YWx1ZXNfdGVuc29yX25hbWUYASABKAkSGwoTaW5kaWNlc190ZW5zb3JfbmFtZRgCIAEoCRIfChdkZW5zZV9zaGFwZV90ZW5zb3JfbmFtZRgDIAEoCRo9Cg9Db21wb3NpdGVUZW5zb3ISKgoKY29tcG9uZW50cxgCIAMoCzIWLnRlbnNvcmZsb3cuVGVuc29ySW5mbyKkAwoMU2lnbmF0dXJlRGVmEjQKBmlucHV0cxgBIAMoCzIkLnRlbnNvcmZsb3cuU2lnbmF0dXJlRGVmLklucHV0c0VudHJ5EjYKB291dHB1dHMYAiADKAsyJS50ZW5zb3JmbG93LlNpZ25hdHVyZURlZi5PdXRwdXRzRW50cnkSEwoLbWV0aG9kX25hbWUYAyABKAkSOAoIZGVmYXVsdHMYBCADKAsyJi50ZW5zb3JmbG93LlNpZ25hdHVyZURlZi5EZWZhdWx0c0VudHJ5GkUKC0lucHV0c0VudHJ5EgsKA2tleRgBIAEoCRIlCgV2YWx1ZRgCIAEoCzIWLnRlbnNvcmZsb3cuVGVuc29ySW5mbzoCOAEaRgoMT3V0cHV0c0VudHJ5EgsKA2tleRgBIAEoCRIlCgV2YWx1ZRgCIAEoCzIWLnRlbnNvcmZsb3cuVGVuc29ySW5mbzoCOAEaSAoNRGVmYXVsdHNFbnRyeRILCgNrZXkYASABKAkSJgoFdmFsdWUYAiABKAsyFy50ZW5zb3JmbG93LlRlbnNvclByb3RvOgI4ASJNCgxBc3NldEZpbGVEZWYSKwoLdGVuc29yX2luZm8YASABKAsyFi50ZW5zb3JmbG93LlRlbnNvckluZm8SEAoIZmlsZW5hbWUYAiABKAkifQoLVmFyaWFibGVEZWYSFQoNdmFyaWFibGVfbmFtZRgBIAEoCRIYChBpbml0aWFsaXplcl9uYW1lGAIgASgJEhUKDXNuYXBzaG90X25hbWUYAyABKAkSEwoLaXNfcmVzb3VyY2UYBSABKAgSEQoJdHJhaW5hYmxlGAcgASgIIsUDChBTYXZlZE9iamVjdEdyYXBoEjcKBW5vZGVzGAEgAygLMigudGVuc29yZmxvdy5TYXZlZE9iamVjdEdyYXBoLlNhdmVkT2JqZWN0Ek8KEmNvbmNyZXRlX2Z1bmN0aW9ucxgCIAMoCzIzLnRlbnNvcmZsb3cuU2F2ZWRPYmplY3RHcmFwaC5Db25jcmV0ZUZ1bmN0aW9uc0VudHJ5GokBCgtTYXZlZE9iamVjdBJICgh2YXJpYWJsZRgHIAEoCzI2LnRlbnNvcmZsb3cuU2F2ZWRPYmplY3RHcmFwaC5TYXZlZE9iamVjdC5TYXZlZFZhcmlhYmxlGjAKDVNhdmVkVmFyaWFibGUSEQoJdHJhaW5hYmxlGAMgASgIEgwKBG5hbWUYBiABKAkaLQoVU2F2ZWRDb25jcmV0ZUZ1bmN0aW9uEhQKDGJvdW5kX2lucHV0cxgCIAMoBRpsChZDb25jcmV0ZUZ1bmN0aW9uc0VudHJ5EgsKA2tleRgBIAEoCRJBCgV2YWx1ZRgCIAEoCzIyLnRlbnNvcmZsb3cuU2F2ZWRPYmplY3RHcmFwaC5TYXZlZENvbmNyZXRlRnVuY3Rpb246AjgBYgZwcm90bzM", [file_graph, file_tensor]);
+  fileDesc("ChFzYXZlZF9tb2RlbC5wcm90bxIKdGVuc29yZmxvdyJfCgpTYXZlZE1vZGVsEiIKGnNhdmVkX21vZGVsX3NjaGVtYV92ZXJzaW9uGAEgASgDEi0KC21ldGFfZ3JhcGhzGAIgAygLMhgudGVuc29yZmxvdy5NZXRhR3JhcGhEZWYiiAUKDE1ldGFHcmFwaERlZhI7Cg1tZXRhX2luZm9fZGVmGAEgASgLMiQudGVuc29yZmxvdy5NZXRhR3JhcGhEZWYuTWV0YUluZm9EZWYSJwoJZ3JhcGhfZGVmGAIgASgLMhQudGVuc29yZmxvdy5HcmFwaERlZhInCglzYXZlcl9kZWYYAyABKAsyFC50ZW5zb3JmbG93LlNhdmVyRGVmEkMKDmNvbGxlY3Rpb25fZGVmGAQgAygLMisudGVuc29yZmxvdy5NZXRhR3JhcGhEZWYuQ29sbGVjdGlvbkRlZkVudHJ5EkEKDXNpZ25hdHVyZV9kZWYYBSADKAsyKi50ZW5zb3JmbG93Lk1ldGFHcmFwaERlZi5TaWduYXR1cmVEZWZFbnRyeRIwCg5hc3NldF9maWxlX2RlZhgGIAMoCzIYLnRlbnNvcmZsb3cuQXNzZXRGaWxlRGVmEjYKEG9iamVjdF9ncmFwaF9kZWYYByABKAsyHC50ZW5zb3JmbG93LlNhdmVkT2JqZWN0R3JhcGgaVwoLTWV0YUluZm9EZWYSDAoEdGFncxgEIAMoCRIaChJ0ZW5zb3JmbG93X3ZlcnNpb24YBSABKAkSHgoWc3RyaXBwZWRfZGVmYXVsdF9hdHRycxgHIAEoCBpPChJDb2xsZWN0aW9uRGVmRW50cnkSCwoDa2V5GAEgASgJEigKBXZhbHVlGAIgASgLMhkudGVuc29yZmxvdy5Db2xsZWN0aW9uRGVmOgI4ARpNChFTaWduYXR1cmVEZWZFbnRyeRILCgNrZXkYASABKAkSJwoFdmFsdWUYAiABKAsyGC50ZW5zb3JmbG93LlNpZ25hdHVyZURlZjoCOAEibAoIU2F2ZXJEZWYSHAoUZmlsZW5hbWVfdGVuc29yX25hbWUYASABKAkSGAoQc2F2ZV90ZW5zb3JfbmFtZRgCIAEoCRIXCg9yZXN0b3JlX29wX25hbWUYAyABKAkSDwoHdmVyc2lvbhgHIAEoBSLCAgoNQ29sbGVjdGlvbkRlZhI1Cglub2RlX2xpc3QYASABKAsyIi50ZW5zb3JmbG93LkNvbGxlY3Rpb25EZWYuTm9kZUxpc3QSNwoKYnl0ZXNfbGlzdBgCIAEoCzIjLnRlbnNvcmZsb3cuQ29sbGVjdGlvbkRlZi5CeXRlc0xpc3QSMwoIYW55X2xpc3QYBSABKAsyIS50ZW5zb3JmbG93LkNvbGxlY3Rpb25EZWYuQW55TGlzdBoZCghOb2RlTGlzdBINCgV2YWx1ZRgBIAMoCRoaCglCeXRlc0xpc3QSDQoFdmFsdWUYASADKAwaVQoHQW55TGlzdBI0CgV2YWx1ZRgBIAMoCzIlLnRlbnNvcmZsb3cuQ29sbGVjdGlvbkRlZi5BbnlMaXN0LkFueRoUCgNBbnkSDQoFdmFsdWUYAiABKAwikQMKClRlbnNvckluZm8SDAoEbmFtZRgBIAEoCRIjCgVkdHlwZRgCIAEoDjIULnRlbnNvcmZsb3cuRGF0YVR5cGUSMgoMdGVuc29yX3NoYXBlGAMgASgLMhwudGVuc29yZmxvdy5UZW5zb3JTaGFwZVByb3RvEjQKCmNvb19zcGFyc2UYBCABKAsyIC50ZW5zb3JmbG93LlRlbnNvckluZm8uQ29vU3BhcnNlEkAKEGNvbXBvc2l0ZV90ZW5zb3IYBSABKAsyJi50ZW5zb3JmbG93LlRlbnNvckluZm8uQ29tcG9zaXRlVGVuc29yGmUKCUNvb1NwYXJzZRIaChJ2YWx1ZXNfdGVuc29yX25hbWUYASABKAkSGwoTaW5kaWNlc190ZW5zb3JfbmFtZRgCIAEoCRIfChdkZW5zZV9zaGFwZV90ZW5zb3JfbmFtZRgDIAEoCRo9Cg9Db21wb3NpdGVUZW5zb3ISKgoKY29tcG9uZW50cxgCIAMoCzIWLnRlbnNvcmZsb3cuVGVuc29ySW5mbyKkAwoMU2lnbmF0dXJlRGVmEjQKBmlucHV0cxgBIAMoCzIkLnRlbnNvcmZsb3cuU2lnbmF0dXJlRGVmLklucHV0c0VudHJ5EjYKB291dHB1dHMYAiADKAsyJS50ZW5zb3JmbG93LlNpZ25hdHVyZURlZi5PdXRwdXRzRW50cnkSEwoLbWV0aG9kX25hbWUYAyABKAkSOAoIZGVmYXVsdHMYBCADKAsyJi50ZW5zb3JmbG93LlNpZ25hdHVyZURlZi5EZWZhdWx0c0VudHJ5GkUKC0lucHV0c0VudHJ5EgsKA2tleRgBIAEoCRIlCgV2YWx1ZRgCIAEoCzIWLnRlbnNvcmZsb3cuVGVuc29ySW5mbzoCOAEaRgoMT3V0cHV0c0VudHJ5EgsKA2tleRgBIAEoCRIlCgV2YWx1ZRgCIAEoCzIWLnRlbnNvcmZsb3cuVGVuc29ySW5mbzoCOAEaSAoNRGVmYXVsdHNFbnRyeRILCgNrZXkYASABKAkSJgoFdmFsdWUYAiABKAsyFy50ZW5zb3JmbG93LlRlbnNvclByb3RvOgI4ASJNCgxBc3NldEZpbGVEZWYSKwoLdGVuc29yX2luZm8YASABKAsyFi50ZW5zb3JmbG93LlRlbnNvckluZm8SEAoIZmlsZW5hbWUYAiABKAkiJAoLVmFyaWFibGVEZWYSFQoNdmFyaWFibGVfbmFtZRgBIAEoCSI2Cg9PYmplY3RSZWZlcmVuY2USDwoHbm9kZV9pZBgBIAEoBRISCgpsb2NhbF9uYW1lGAIgASgJIp8JChBTYXZlZE9iamVjdEdyYXBoEjcKBW5vZGVzGAEgAygLMigudGVuc29yZmxvdy5TYXZlZE9iamVjdEdyYXBoLlNhdmVkT2JqZWN0Ek8KEmNvbmNyZXRlX2Z1bmN0aW9ucxgCIAMoCzIzLnRlbnNvcmZsb3cuU2F2ZWRPYmplY3RHcmFwaC5Db25jcmV0ZUZ1bmN0aW9uc0VudHJ5GqIGCgtTYXZlZE9iamVjdBItCghjaGlsZHJlbhgBIAMoCzIbLnRlbnNvcmZsb3cuT2JqZWN0UmVmZXJlbmNlEkgKC3VzZXJfb2JqZWN0GAQgASgLMjMudGVuc29yZmxvdy5TYXZlZE9iamVjdEdyYXBoLlNhdmVkT2JqZWN0LlVzZXJPYmplY3QSQwoIdmFyaWFibGUYByABKAsyMS50ZW5zb3JmbG93LlNhdmVkT2JqZWN0R3JhcGguU2F2ZWRPYmplY3QuVmFyaWFibGUSXQoWYmFyZV9jb25jcmV0ZV9mdW5jdGlvbhgIIAEoCzI9LnRlbnNvcmZsb3cuU2F2ZWRPYmplY3RHcmFwaC5TYXZlZE9iamVjdC5CYXJlQ29uY3JldGVGdW5jdGlvbhJDCghjb25zdGFudBgJIAEoCzIxLnRlbnNvcmZsb3cuU2F2ZWRPYmplY3RHcmFwaC5TYXZlZE9iamVjdC5Db25zdGFudBJDCghyZXNvdXJjZRgKIAEoCzIxLnRlbnNvcmZsb3cuU2F2ZWRPYmplY3RHcmFwaC5TYXZlZE9iamVjdC5SZXNvdXJjZRpJCgpVc2VyT2JqZWN0EhIKCmlkZW50aWZpZXIYASABKAkSJwoHdmVyc2lvbhgCIAEoCzIWLnRlbnNvcmZsb3cuVmVyc2lvbkRlZhp9CghWYXJpYWJsZRIjCgVkdHlwZRgBIAEoDjIULnRlbnNvcmZsb3cuRGF0YVR5cGUSKwoFc2hhcGUYAiABKAsyHC50ZW5zb3JmbG93LlRlbnNvclNoYXBlUHJvdG8SEQoJdHJhaW5hYmxlGAMgASgIEgwKBG5hbWUYBiABKAkadwoUQmFyZUNvbmNyZXRlRnVuY3Rpb24SHgoWY29uY3JldGVfZnVuY3Rpb25fbmFtZRgBIAEoCRIZChFhcmd1bWVudF9rZXl3b3JkcxgCIAMoCRIkChxhbGxvd2VkX3Bvc2l0aW9uYWxfYXJndW1lbnRzGAMgASgDGh0KCENvbnN0YW50EhEKCW9wZXJhdGlvbhgBIAEoCRoKCghSZXNvdXJjZRpuChVTYXZlZENvbmNyZXRlRnVuY3Rpb24SFAoMYm91bmRfaW5wdXRzGAIgAygFEiUKHWNhbm9uaWNhbGl6ZWRfaW5wdXRfc2lnbmF0dXJlGAMgASgMEhgKEG91dHB1dF9zaWduYXR1cmUYBCABKAwabAoWQ29uY3JldGVGdW5jdGlvbnNFbnRyeRILCgNrZXkYASABKAkSQQoFdmFsdWUYAiABKAsyMi50ZW5zb3JmbG93LlNhdmVkT2JqZWN0R3JhcGguU2F2ZWRDb25jcmV0ZUZ1bmN0aW9uOgI4ASL5AwoPU3RydWN0dXJlZFZhbHVlEkEKEXRlbnNvcl9zcGVjX3ZhbHVlGCEgASgLMiYudGVuc29yZmxvdy5TdHJ1Y3R1cmVkVmFsdWUuVGVuc29yU3BlYxI2Cgt0dXBsZV92YWx1ZRg0IAEoCzIhLnRlbnNvcmZsb3cuU3RydWN0dXJlZFZhbHVlLlR1cGxlEjQKCmRpY3RfdmFsdWUYNSABKAsyIC50ZW5zb3JmbG93LlN0cnVjdHVyZWRWYWx1ZS5EaWN0GmwKClRlbnNvclNwZWMSDAoEbmFtZRgBIAEoCRIrCgVzaGFwZRgCIAEoCzIcLnRlbnNvcmZsb3cuVGVuc29yU2hhcGVQcm90bxIjCgVkdHlwZRgDIAEoDjIULnRlbnNvcmZsb3cuRGF0YVR5cGUaNAoFVHVwbGUSKwoGdmFsdWVzGAEgAygLMhsudGVuc29yZmxvdy5TdHJ1Y3R1cmVkVmFsdWUakAEKBERpY3QSPAoGZmllbGRzGAEgAygLMiwudGVuc29yZmxvdy5TdHJ1Y3R1cmVkVmFsdWUuRGljdC5GaWVsZHNFbnRyeRpKCgtGaWVsZHNFbnRyeRILCgNrZXkYASABKAkSKgoFdmFsdWUYAiABKAsyGy50ZW5zb3JmbG93LlN0cnVjdHVyZWRWYWx1ZToCOAEiqwIKFFRyYWNrYWJsZU9iamVjdEdyYXBoEj8KBW5vZGVzGAEgAygLMjAudGVuc29yZmxvdy5UcmFja2FibGVPYmplY3RHcmFwaC5UcmFja2FibGVPYmplY3Qa0QEKD1RyYWNrYWJsZU9iamVjdBItCghjaGlsZHJlbhgBIAMoCzIbLnRlbnNvcmZsb3cuT2JqZWN0UmVmZXJlbmNlElUKCmF0dHJpYnV0ZXMYAiADKAsyQS50ZW5zb3JmbG93LlRyYWNrYWJsZU9iamVjdEdyYXBoLlRyYWNrYWJsZU9iamVjdC5TZXJpYWxpemVkVGVuc29yGjgKEFNlcmlhbGl6ZWRUZW5zb3ISDAoEbmFtZRgBIAEoCRIWCg5jaGVja3BvaW50X2tleRgDIAEoCWIGcHJvdG8z", [file_graph, file_tensor]);
 
 /**
  * @generated from message tensorflow.SavedModel
@@ -379,7 +379,7 @@ export const AssetFileDefSchema: GenMessage<AssetFileDef> = /*@__PURE__*/
   messageDesc(file_saved_model, 6);
 
 /**
- * An item of the collections "variables" and "trainable_variables".
+ * An item of TensorFlow 1's collections "variables" and "trainable_variables".
  *
  * @generated from message tensorflow.VariableDef
  */
@@ -388,26 +388,6 @@ export type VariableDef = Message<"tensorflow.VariableDef"> & {
    * @generated from field: string variable_name = 1;
    */
   variableName: string;
-
-  /**
-   * @generated from field: string initializer_name = 2;
-   */
-  initializerName: string;
-
-  /**
-   * @generated from field: string snapshot_name = 3;
-   */
-  snapshotName: string;
-
-  /**
-   * @generated from field: bool is_resource = 5;
-   */
-  isResource: boolean;
-
-  /**
-   * @generated from field: bool trainable = 7;
-   */
-  trainable: boolean;
 };
 
 /**
@@ -418,7 +398,29 @@ export const VariableDefSchema: GenMessage<VariableDef> = /*@__PURE__*/
   messageDesc(file_saved_model, 7);
 
 /**
- * The Python objects of a TensorFlow 2 model. Only here does it say which variables are trainable.
+ * @generated from message tensorflow.ObjectReference
+ */
+export type ObjectReference = Message<"tensorflow.ObjectReference"> & {
+  /**
+   * @generated from field: int32 node_id = 1;
+   */
+  nodeId: number;
+
+  /**
+   * @generated from field: string local_name = 2;
+   */
+  localName: string;
+};
+
+/**
+ * Describes the message tensorflow.ObjectReference.
+ * Use `create(ObjectReferenceSchema)` to create a new message.
+ */
+export const ObjectReferenceSchema: GenMessage<ObjectReference> = /*@__PURE__*/
+  messageDesc(file_saved_model, 8);
+
+/**
+ * The Python objects of a TensorFlow 2 model. The first is the model itself.
  *
  * @generated from message tensorflow.SavedObjectGraph
  */
@@ -439,16 +441,41 @@ export type SavedObjectGraph = Message<"tensorflow.SavedObjectGraph"> & {
  * Use `create(SavedObjectGraphSchema)` to create a new message.
  */
 export const SavedObjectGraphSchema: GenMessage<SavedObjectGraph> = /*@__PURE__*/
-  messageDesc(file_saved_model, 8);
+  messageDesc(file_saved_model, 9);
 
 /**
  * @generated from message tensorflow.SavedObjectGraph.SavedObject
  */
 export type SavedObjectGraph_SavedObject = Message<"tensorflow.SavedObjectGraph.SavedObject"> & {
   /**
-   * @generated from field: tensorflow.SavedObjectGraph.SavedObject.SavedVariable variable = 7;
+   * @generated from field: repeated tensorflow.ObjectReference children = 1;
    */
-  variable?: SavedObjectGraph_SavedObject_SavedVariable | undefined;
+  children: ObjectReference[];
+
+  /**
+   * @generated from field: tensorflow.SavedObjectGraph.SavedObject.UserObject user_object = 4;
+   */
+  userObject?: SavedObjectGraph_SavedObject_UserObject | undefined;
+
+  /**
+   * @generated from field: tensorflow.SavedObjectGraph.SavedObject.Variable variable = 7;
+   */
+  variable?: SavedObjectGraph_SavedObject_Variable | undefined;
+
+  /**
+   * @generated from field: tensorflow.SavedObjectGraph.SavedObject.BareConcreteFunction bare_concrete_function = 8;
+   */
+  bareConcreteFunction?: SavedObjectGraph_SavedObject_BareConcreteFunction | undefined;
+
+  /**
+   * @generated from field: tensorflow.SavedObjectGraph.SavedObject.Constant constant = 9;
+   */
+  constant?: SavedObjectGraph_SavedObject_Constant | undefined;
+
+  /**
+   * @generated from field: tensorflow.SavedObjectGraph.SavedObject.Resource resource = 10;
+   */
+  resource?: SavedObjectGraph_SavedObject_Resource | undefined;
 };
 
 /**
@@ -456,12 +483,44 @@ export type SavedObjectGraph_SavedObject = Message<"tensorflow.SavedObjectGraph.
  * Use `create(SavedObjectGraph_SavedObjectSchema)` to create a new message.
  */
 export const SavedObjectGraph_SavedObjectSchema: GenMessage<SavedObjectGraph_SavedObject> = /*@__PURE__*/
-  messageDesc(file_saved_model, 8, 0);
+  messageDesc(file_saved_model, 9, 0);
 
 /**
- * @generated from message tensorflow.SavedObjectGraph.SavedObject.SavedVariable
+ * @generated from message tensorflow.SavedObjectGraph.SavedObject.UserObject
  */
-export type SavedObjectGraph_SavedObject_SavedVariable = Message<"tensorflow.SavedObjectGraph.SavedObject.SavedVariable"> & {
+export type SavedObjectGraph_SavedObject_UserObject = Message<"tensorflow.SavedObjectGraph.SavedObject.UserObject"> & {
+  /**
+   * @generated from field: string identifier = 1;
+   */
+  identifier: string;
+
+  /**
+   * @generated from field: tensorflow.VersionDef version = 2;
+   */
+  version?: VersionDef | undefined;
+};
+
+/**
+ * Describes the message tensorflow.SavedObjectGraph.SavedObject.UserObject.
+ * Use `create(SavedObjectGraph_SavedObject_UserObjectSchema)` to create a new message.
+ */
+export const SavedObjectGraph_SavedObject_UserObjectSchema: GenMessage<SavedObjectGraph_SavedObject_UserObject> = /*@__PURE__*/
+  messageDesc(file_saved_model, 9, 0, 0);
+
+/**
+ * @generated from message tensorflow.SavedObjectGraph.SavedObject.Variable
+ */
+export type SavedObjectGraph_SavedObject_Variable = Message<"tensorflow.SavedObjectGraph.SavedObject.Variable"> & {
+  /**
+   * @generated from field: tensorflow.DataType dtype = 1;
+   */
+  dtype: DataType;
+
+  /**
+   * @generated from field: tensorflow.TensorShapeProto shape = 2;
+   */
+  shape?: TensorShapeProto | undefined;
+
   /**
    * @generated from field: bool trainable = 3;
    */
@@ -474,11 +533,68 @@ export type SavedObjectGraph_SavedObject_SavedVariable = Message<"tensorflow.Sav
 };
 
 /**
- * Describes the message tensorflow.SavedObjectGraph.SavedObject.SavedVariable.
- * Use `create(SavedObjectGraph_SavedObject_SavedVariableSchema)` to create a new message.
+ * Describes the message tensorflow.SavedObjectGraph.SavedObject.Variable.
+ * Use `create(SavedObjectGraph_SavedObject_VariableSchema)` to create a new message.
  */
-export const SavedObjectGraph_SavedObject_SavedVariableSchema: GenMessage<SavedObjectGraph_SavedObject_SavedVariable> = /*@__PURE__*/
-  messageDesc(file_saved_model, 8, 0, 0);
+export const SavedObjectGraph_SavedObject_VariableSchema: GenMessage<SavedObjectGraph_SavedObject_Variable> = /*@__PURE__*/
+  messageDesc(file_saved_model, 9, 0, 1);
+
+/**
+ * @generated from message tensorflow.SavedObjectGraph.SavedObject.BareConcreteFunction
+ */
+export type SavedObjectGraph_SavedObject_BareConcreteFunction = Message<"tensorflow.SavedObjectGraph.SavedObject.BareConcreteFunction"> & {
+  /**
+   * @generated from field: string concrete_function_name = 1;
+   */
+  concreteFunctionName: string;
+
+  /**
+   * @generated from field: repeated string argument_keywords = 2;
+   */
+  argumentKeywords: string[];
+
+  /**
+   * @generated from field: int64 allowed_positional_arguments = 3;
+   */
+  allowedPositionalArguments: bigint;
+};
+
+/**
+ * Describes the message tensorflow.SavedObjectGraph.SavedObject.BareConcreteFunction.
+ * Use `create(SavedObjectGraph_SavedObject_BareConcreteFunctionSchema)` to create a new message.
+ */
+export const SavedObjectGraph_SavedObject_BareConcreteFunctionSchema: GenMessage<SavedObjectGraph_SavedObject_BareConcreteFunction> = /*@__PURE__*/
+  messageDesc(file_saved_model, 9, 0, 2);
+
+/**
+ * @generated from message tensorflow.SavedObjectGraph.SavedObject.Constant
+ */
+export type SavedObjectGraph_SavedObject_Constant = Message<"tensorflow.SavedObjectGraph.SavedObject.Constant"> & {
+  /**
+   * @generated from field: string operation = 1;
+   */
+  operation: string;
+};
+
+/**
+ * Describes the message tensorflow.SavedObjectGraph.SavedObject.Constant.
+ * Use `create(SavedObjectGraph_SavedObject_ConstantSchema)` to create a new message.
+ */
+export const SavedObjectGraph_SavedObject_ConstantSchema: GenMessage<SavedObjectGraph_SavedObject_Constant> = /*@__PURE__*/
+  messageDesc(file_saved_model, 9, 0, 3);
+
+/**
+ * @generated from message tensorflow.SavedObjectGraph.SavedObject.Resource
+ */
+export type SavedObjectGraph_SavedObject_Resource = Message<"tensorflow.SavedObjectGraph.SavedObject.Resource"> & {
+};
+
+/**
+ * Describes the message tensorflow.SavedObjectGraph.SavedObject.Resource.
+ * Use `create(SavedObjectGraph_SavedObject_ResourceSchema)` to create a new message.
+ */
+export const SavedObjectGraph_SavedObject_ResourceSchema: GenMessage<SavedObjectGraph_SavedObject_Resource> = /*@__PURE__*/
+  messageDesc(file_saved_model, 9, 0, 4);
 
 /**
  * @generated from message tensorflow.SavedObjectGraph.SavedConcreteFunction
@@ -490,6 +606,18 @@ export type SavedObjectGraph_SavedConcreteFunction = Message<"tensorflow.SavedOb
    * @generated from field: repeated int32 bound_inputs = 2;
    */
   boundInputs: number[];
+
+  /**
+   * Each is a StructuredValue, left as bytes because loading never looks inside.
+   *
+   * @generated from field: bytes canonicalized_input_signature = 3;
+   */
+  canonicalizedInputSignature: Uint8Array;
+
+  /**
+   * @generated from field: bytes output_signature = 4;
+   */
+  outputSignature: Uint8Array;
 };
 
 /**
@@ -497,5 +625,158 @@ export type SavedObjectGraph_SavedConcreteFunction = Message<"tensorflow.SavedOb
  * Use `create(SavedObjectGraph_SavedConcreteFunctionSchema)` to create a new message.
  */
 export const SavedObjectGraph_SavedConcreteFunctionSchema: GenMessage<SavedObjectGraph_SavedConcreteFunction> = /*@__PURE__*/
-  messageDesc(file_saved_model, 8, 1);
+  messageDesc(file_saved_model, 9, 1);
+
+/**
+ * A nest of Python values. One field is set.
+ *
+ * @generated from message tensorflow.StructuredValue
+ */
+export type StructuredValue = Message<"tensorflow.StructuredValue"> & {
+  /**
+   * @generated from field: tensorflow.StructuredValue.TensorSpec tensor_spec_value = 33;
+   */
+  tensorSpecValue?: StructuredValue_TensorSpec | undefined;
+
+  /**
+   * @generated from field: tensorflow.StructuredValue.Tuple tuple_value = 52;
+   */
+  tupleValue?: StructuredValue_Tuple | undefined;
+
+  /**
+   * @generated from field: tensorflow.StructuredValue.Dict dict_value = 53;
+   */
+  dictValue?: StructuredValue_Dict | undefined;
+};
+
+/**
+ * Describes the message tensorflow.StructuredValue.
+ * Use `create(StructuredValueSchema)` to create a new message.
+ */
+export const StructuredValueSchema: GenMessage<StructuredValue> = /*@__PURE__*/
+  messageDesc(file_saved_model, 10);
+
+/**
+ * @generated from message tensorflow.StructuredValue.TensorSpec
+ */
+export type StructuredValue_TensorSpec = Message<"tensorflow.StructuredValue.TensorSpec"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: tensorflow.TensorShapeProto shape = 2;
+   */
+  shape?: TensorShapeProto | undefined;
+
+  /**
+   * @generated from field: tensorflow.DataType dtype = 3;
+   */
+  dtype: DataType;
+};
+
+/**
+ * Describes the message tensorflow.StructuredValue.TensorSpec.
+ * Use `create(StructuredValue_TensorSpecSchema)` to create a new message.
+ */
+export const StructuredValue_TensorSpecSchema: GenMessage<StructuredValue_TensorSpec> = /*@__PURE__*/
+  messageDesc(file_saved_model, 10, 0);
+
+/**
+ * @generated from message tensorflow.StructuredValue.Tuple
+ */
+export type StructuredValue_Tuple = Message<"tensorflow.StructuredValue.Tuple"> & {
+  /**
+   * @generated from field: repeated tensorflow.StructuredValue values = 1;
+   */
+  values: StructuredValue[];
+};
+
+/**
+ * Describes the message tensorflow.StructuredValue.Tuple.
+ * Use `create(StructuredValue_TupleSchema)` to create a new message.
+ */
+export const StructuredValue_TupleSchema: GenMessage<StructuredValue_Tuple> = /*@__PURE__*/
+  messageDesc(file_saved_model, 10, 1);
+
+/**
+ * @generated from message tensorflow.StructuredValue.Dict
+ */
+export type StructuredValue_Dict = Message<"tensorflow.StructuredValue.Dict"> & {
+  /**
+   * @generated from field: map<string, tensorflow.StructuredValue> fields = 1;
+   */
+  fields: { [key: string]: StructuredValue };
+};
+
+/**
+ * Describes the message tensorflow.StructuredValue.Dict.
+ * Use `create(StructuredValue_DictSchema)` to create a new message.
+ */
+export const StructuredValue_DictSchema: GenMessage<StructuredValue_Dict> = /*@__PURE__*/
+  messageDesc(file_saved_model, 10, 2);
+
+/**
+ * What a checkpoint holds of the same objects: the key of each one's value.
+ *
+ * @generated from message tensorflow.TrackableObjectGraph
+ */
+export type TrackableObjectGraph = Message<"tensorflow.TrackableObjectGraph"> & {
+  /**
+   * @generated from field: repeated tensorflow.TrackableObjectGraph.TrackableObject nodes = 1;
+   */
+  nodes: TrackableObjectGraph_TrackableObject[];
+};
+
+/**
+ * Describes the message tensorflow.TrackableObjectGraph.
+ * Use `create(TrackableObjectGraphSchema)` to create a new message.
+ */
+export const TrackableObjectGraphSchema: GenMessage<TrackableObjectGraph> = /*@__PURE__*/
+  messageDesc(file_saved_model, 11);
+
+/**
+ * @generated from message tensorflow.TrackableObjectGraph.TrackableObject
+ */
+export type TrackableObjectGraph_TrackableObject = Message<"tensorflow.TrackableObjectGraph.TrackableObject"> & {
+  /**
+   * @generated from field: repeated tensorflow.ObjectReference children = 1;
+   */
+  children: ObjectReference[];
+
+  /**
+   * @generated from field: repeated tensorflow.TrackableObjectGraph.TrackableObject.SerializedTensor attributes = 2;
+   */
+  attributes: TrackableObjectGraph_TrackableObject_SerializedTensor[];
+};
+
+/**
+ * Describes the message tensorflow.TrackableObjectGraph.TrackableObject.
+ * Use `create(TrackableObjectGraph_TrackableObjectSchema)` to create a new message.
+ */
+export const TrackableObjectGraph_TrackableObjectSchema: GenMessage<TrackableObjectGraph_TrackableObject> = /*@__PURE__*/
+  messageDesc(file_saved_model, 11, 0);
+
+/**
+ * @generated from message tensorflow.TrackableObjectGraph.TrackableObject.SerializedTensor
+ */
+export type TrackableObjectGraph_TrackableObject_SerializedTensor = Message<"tensorflow.TrackableObjectGraph.TrackableObject.SerializedTensor"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string checkpoint_key = 3;
+   */
+  checkpointKey: string;
+};
+
+/**
+ * Describes the message tensorflow.TrackableObjectGraph.TrackableObject.SerializedTensor.
+ * Use `create(TrackableObjectGraph_TrackableObject_SerializedTensorSchema)` to create a new message.
+ */
+export const TrackableObjectGraph_TrackableObject_SerializedTensorSchema: GenMessage<TrackableObjectGraph_TrackableObject_SerializedTensor> = /*@__PURE__*/
+  messageDesc(file_saved_model, 11, 0, 0);
 

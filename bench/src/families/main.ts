@@ -5,8 +5,11 @@ import type { Tf } from "../engines/tf-like.ts";
 import { PROGRAMS, type Program } from "./programs.ts";
 
 const [SMALL, LARGE] = [300, 200_000];
-const SAMPLE_MILLISECONDS = 150;
-const WARM_UP_CALLS = 4;
+const ROUND_MILLISECONDS = 4;
+const ROUNDS = Number(process.env.ROUNDS ?? 40);
+/** Calls that are slow enough to fill this time get fewer rounds. */
+const CONTEST_MILLISECONDS = 12 * ROUNDS;
+const FEWEST_ROUNDS = 5;
 
 const load = createRequire(import.meta.url);
 const tfjs: Tf = load("@tensorflow/tfjs");
@@ -15,39 +18,60 @@ tfjs.enableProdMode();
 const eagerflow = await import(new URL("../../../dist/index.js", import.meta.url).href);
 await eagerflow.init({ device: "CPU", threads: 1 });
 
-/** The median microseconds of a call with its read. */
-function time(tf: Tf, program: Program, size: number): number {
-  return tf.tidy(() => {
-    const call = program(tf, size);
-    const samples: number[] = [];
-    const end = performance.now() + SAMPLE_MILLISECONDS;
-    while (samples.length < 2 * WARM_UP_CALLS || performance.now() < end) {
-      const start = performance.now();
-      const results = [tf.tidy(call)].flat();
-      for (const result of results) result.dataSync();
-      tf.dispose(results);
-      samples.push(1000 * (performance.now() - start));
-    }
-    const warm = samples.slice(samples.length >> 1).sort((a, b) => a - b);
-    return warm[warm.length >> 1];
-  });
+type Call = ReturnType<Program>;
+
+/** The median microseconds of a call with its read, over one short round. */
+function timeRound(tf: Tf, call: Call): number {
+  const samples: number[] = [];
+  const end = performance.now() + ROUND_MILLISECONDS;
+  do {
+    const start = performance.now();
+    const results = [tf.tidy(call)].flat();
+    for (const result of results) result.dataSync();
+    tf.dispose(results);
+    samples.push(1000 * (performance.now() - start));
+  } while (performance.now() < end);
+  return samples.sort((a, b) => a - b)[(samples.length - 1) >> 1];
+}
+
+/** Each library's best round. They take turns, so that other work on the machine meets them all alike. */
+function contest(libraries: Tf[], program: Program, size: number): number[] {
+  const best = libraries.map(() => Number.POSITIVE_INFINITY);
+  // The scopes of the two libraries are independent, so both can be open at once.
+  eagerflow.tidy(() =>
+    tfjs.tidy(() => {
+      const calls = libraries.map((library) => program(library, size));
+      const end = performance.now() + CONTEST_MILLISECONDS;
+      for (let round = 0; round < FEWEST_ROUNDS || (round < ROUNDS && performance.now() < end); round++) {
+        for (const [index, call] of calls.entries()) {
+          best[index] = Math.min(best[index], timeRound(libraries[index], call));
+        }
+      }
+    }),
+  );
+  return best;
 }
 
 /** Where the Wasm backend lacks the op, TensorFlow.js's plain one stands in. */
-async function timePeer(program: Program): Promise<{ backend: string; times: number[] }> {
-  const on = async (backend: string) => {
-    await tfjs.setBackend(backend);
-    return { backend, times: [SMALL, LARGE].map((size) => time(tfjs, program, size)) };
-  };
-  return on("wasm").catch(() => on("cpu"));
+async function choosePeer(program: Program): Promise<string> {
+  await tfjs.setBackend("wasm");
+  try {
+    tfjs.tidy(() => void timeRound(tfjs, program(tfjs, SMALL)));
+  } catch {
+    await tfjs.setBackend("cpu");
+  }
+  return tfjs.getBackend();
 }
 
 const row = (name: string, ...cells: string[]) =>
-  console.log(name.padEnd(24) + cells.map((cell) => cell.padStart(10)).join(""));
+  console.log(name.padEnd(28) + cells.map((cell) => cell.padStart(10)).join(""));
 row("microseconds", "small", "ratio", "large", "ratio", "10x grows", "peer");
 for (const [name, program] of Object.entries(PROGRAMS).filter(([key]) => new RegExp(process.argv[2] ?? "").test(key))) {
-  const [small, large, tenfold] = [SMALL, LARGE, 10 * LARGE].map((size) => time(eagerflow, program, size));
-  const { backend, times } = await timePeer(program);
-  const figures = [small, times[0] / small, large, times[1] / large, tenfold / large];
-  row(name, ...figures.map((figure, column) => figure.toFixed(column % 2 === 1 ? 2 : 1)), backend);
+  const peer = await choosePeer(program);
+  const [[small, peerSmall], [large, peerLarge]] = [SMALL, LARGE].map((size) =>
+    contest([eagerflow, tfjs], program, size),
+  );
+  const [tenfold] = contest([eagerflow], program, 10 * LARGE);
+  const figures = [small, peerSmall / small, large, peerLarge / large, tenfold / large];
+  row(name, ...figures.map((figure, column) => figure.toFixed(column % 2 === 1 ? 2 : 1)), peer);
 }

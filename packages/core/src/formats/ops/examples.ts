@@ -2,6 +2,7 @@
 import { attr, defineOp } from "../../ops/define.ts";
 import { joinShapes, listLength } from "../../ops/movement/arguments.ts";
 import { refuseGradient } from "../../ops/refuse-gradient.ts";
+import { longest, toSparse } from "../../ops/serving/sparse-rows.ts";
 import { joinRows, quoted, stringsOf, vectorOf } from "../../ops/strings/elements.ts";
 import type { Attr, AttrValues, TensorInfo } from "../../table/index.ts";
 import {
@@ -33,11 +34,9 @@ import {
   byPart,
   checkDenseShape,
   denseFeature,
-  longest,
   padRows,
   raggedFeature,
   sparseFeature,
-  toSparse,
   type Values,
   valuesOf,
 } from "./features.ts";

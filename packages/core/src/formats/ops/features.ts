@@ -1,5 +1,6 @@
 // From a batch of Example messages to dense, sparse and ragged tensors, one key at a time.
 import { allocate } from "../../ops/serving/allocation.ts";
+import { longest, toSparse } from "../../ops/serving/sparse-rows.ts";
 import { joinRows, quoted } from "../../ops/strings/elements.ts";
 import {
   bytesToByteString,
@@ -7,7 +8,6 @@ import {
   ensure,
   formatShape,
   type HostTensor,
-  hostTensor,
   type PartialShape,
   type Shape,
   sameShape,
@@ -48,10 +48,6 @@ export function valuesOf(feature: Feature | undefined, dtype: DType, place: () =
   if (kind?.case === undefined) return undefined;
   ensure(DTYPE_OF_KIND[kind.case] === dtype, () => `${place()} is ${DTYPE_OF_KIND[kind.case]}, but must be ${dtype}`);
   return kind.case === "bytesList" ? kind.value.value.map(bytesToByteString) : kind.value.value;
-}
-
-export function longest(rows: readonly { length: number }[]): number {
-  return rows.reduce((most, { length }) => Math.max(most, length), 0);
 }
 
 /** Each row, followed by `padding` up to the size of `rowShape`. */
@@ -109,18 +105,6 @@ function rowsOf(batch: Batch<Feature>, key: string, dtype: DType): Values[] {
   return batch.column(key, (feature, place) => valuesOf(feature, dtype, place) ?? []);
 }
 
-/** The indices, values and shape of the sparse tensor in which row `r` starts at `prefixes[r]`. */
-export function toSparse(dtype: DType, outerShape: Shape, prefixes: number[][], rows: Values[]): HostTensor[] {
-  const values = rows.flat();
-  const positions = rows.flatMap((row, at) => row.flatMap((_, column) => [...prefixes[at], column]));
-  const shape = [...outerShape, longest(rows)];
-  return [
-    hostTensor("int64", [values.length, shape.length], positions),
-    hostTensor(dtype, [values.length], values),
-    hostTensor("int64", [shape.length], shape),
-  ];
-}
-
 export function sparseFeature(batch: Batch<Feature>, key: string, dtype: DType): HostTensor[] {
   const rows = rowsOf(batch, key, dtype);
   const prefixes = rows.map((_, row) => batch.shape.map(() => row));
@@ -128,7 +112,9 @@ export function sparseFeature(batch: Batch<Feature>, key: string, dtype: DType):
 }
 
 export function raggedFeature(batch: Batch<Feature>, key: string, dtype: DType, splitType: DType): HostTensor[] {
-  return joinRows(rowsOf(batch, key, dtype), dtype, splitType);
+  const [values, splits] = joinRows(rowsOf(batch, key, dtype), dtype, splitType);
+  // A single message has no rows to split.
+  return [values, batch.shape.length === 0 ? allocate(splitType, [0]) : splits];
 }
 
 /** From the parts of each feature to the order of an op's outputs: every first part, then every second, and so on. */

@@ -18,6 +18,10 @@ export function checkKey({ key, counter, alg }: Readonly<Record<keyof typeof KEY
   mergeShapes(key.shape, [1], "key and a vector of one element");
   const length = vectorLength(counter, "counter");
   ensure(length === UNKNOWN || length >= 2, () => `counter has ${length} elements, but must have at least 2`);
+  checkAlgorithm(alg);
+}
+
+export function checkAlgorithm(alg: TensorInfo): void {
   const algorithm = scalarValue(alg, "alg") ?? PHILOX;
   ensure(
     algorithm === PHILOX || algorithm === AUTO_SELECT,

@@ -138,8 +138,9 @@ export const LookupTableFindV2 = defineOp("LookupTableFindV2", {
   shape: () => null,
   isStateful: true,
   *steps(inputs, { Tin, Tout }) {
+    const table = Table.of(inputs.table_handle, Tin, Tout);
     const [keys, fallback] = yield* read(inputs.keys, inputs.default_value);
-    return [onHost(Table.of(inputs.table_handle, Tin, Tout).find(keys, fallback))];
+    return [onHost(table.find(keys, fallback))];
   },
   gradient: null,
 });
@@ -152,8 +153,9 @@ function defineWrite(name: string, method: "insert" | "import") {
     shape: () => [],
     isStateful: true,
     *steps(inputs, { Tin, Tout }) {
+      const table = Table.of(inputs.table_handle, Tin, Tout);
       const [keys, values] = yield* read(inputs.keys, inputs.values);
-      Table.of(inputs.table_handle, Tin, Tout)[method](keys, values);
+      table[method](keys, values);
       return [];
     },
     gradient: null,
@@ -170,8 +172,9 @@ export const LookupTableRemoveV2 = defineOp("LookupTableRemoveV2", {
   shape: () => [],
   isStateful: true,
   *steps(inputs, { Tin }) {
+    const table = Table.of(inputs.table_handle, Tin);
     const [keys] = yield* read(inputs.keys);
-    Table.of(inputs.table_handle, Tin).remove(keys);
+    table.remove(keys);
     return [];
   },
 });
@@ -205,8 +208,9 @@ export const InitializeTableV2 = defineOp("InitializeTableV2", {
   },
   isStateful: true,
   *steps(inputs, { Tkey, Tval }) {
+    const table = StaticTable.toInitialize(inputs.table_handle, Tkey, Tval);
     const [keys, values] = yield* read(inputs.keys, inputs.values);
-    StaticTable.toInitialize(inputs.table_handle, Tkey, Tval).import(keys, values);
+    table.import(keys, values);
     return [];
   },
   gradient: null,

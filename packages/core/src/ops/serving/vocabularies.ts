@@ -21,9 +21,9 @@ import { StaticTable } from "./table-state.ts";
 const LINE_NUMBER = -1;
 const WHOLE_LINE = -2;
 
-/** TensorFlow drops every carriage return, wherever it is, and keeps a byte order mark as part of the first line. */
+/** As in TensorFlow, only a line feed ends a line, one carriage return before it goes, and a byte order mark stays. */
 function linesOf(contents: Uint8Array, count: number, file: string): string[] {
-  const lines = bytesToByteString(contents).replaceAll("\r", "").split("\n");
+  const lines = bytesToByteString(contents).replace(/\r$/, "").split(/\r?\n/);
   if (lines.at(-1) === "") lines.pop();
   ensure(count <= lines.length, () => `attr vocab_size is ${count}, but ${file} has only ${lines.length} lines`);
   const kept = count < 0 ? lines : lines.slice(0, count);

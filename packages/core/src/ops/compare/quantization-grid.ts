@@ -1,0 +1,109 @@
+// Rounding to a grid of 2 ** num_bits levels, as quantization-aware training does.
+import { generate, map, reduce, type Scalar } from "../../ir/index.ts";
+import { executeByKeyword } from "../../runtime/index.ts";
+import type { TensorInfo } from "../../table/index.ts";
+import { ensure, mergeShapes, type PartialShape, UNKNOWN, withRank, withRankAtLeast } from "../../tensor/index.ts";
+import { attr, defineOp, withGradient } from "../define.ts";
+import { add, invoke, mul, onesLike, sub, type Tensor, where } from "../emit.ts";
+import { commonShape } from "../pointwise.ts";
+
+const ATTRS = { num_bits: attr.int(8), narrow_range: attr.bool(false) };
+
+interface Levels {
+  readonly num_bits: number;
+  readonly narrow_range: boolean;
+}
+
+/** The shape of `min` and `max`. */
+function rangeShape(
+  given: Record<"inputs" | "min" | "max", TensorInfo>,
+  { num_bits }: Levels,
+  isPerChannel: boolean,
+): PartialShape {
+  ensure(num_bits >= 2 && num_bits <= 16, () => `attr num_bits is ${num_bits}, but must be in [2, 16]`);
+  const shape = isPerChannel ? [withRankAtLeast(given.inputs.shape, 1, "inputs")?.at(-1) ?? UNKNOWN] : [];
+  for (const name of ["min", "max"] as const) {
+    mergeShapes(withRank(given[name].shape, shape.length, name), shape, `${name} and the channels of inputs`);
+  }
+  return shape;
+}
+
+/** The range, moved so that zero is one of its levels. A range of [0, 0] means that none has been learnt yet. */
+function nudgedRange(min: Scalar, max: Scalar, { num_bits, narrow_range }: Levels) {
+  const [first, last] = [min.like(narrow_range ? 1 : 0), min.like(2 ** num_bits - 1)];
+  const step = max.sub(min).div(last.sub(first));
+  const zeroLevel = first.sub(min.div(step)).clamp(first, last).add(0.5).floor();
+  return {
+    low: first.sub(zeroLevel).mul(step),
+    high: last.sub(zeroLevel).mul(step),
+    step,
+    levelsPerUnit: last.sub(first).div(max.sub(min)),
+    levelsBelowZero: zeroLevel.sub(first),
+    isUnset: min.equal(0).and(max.equal(0)),
+  };
+}
+
+/** The op and its gradient op, with one range, or with one for each index of the last dimension. */
+export function fakeQuantizationOps(name: string, isPerChannel: boolean) {
+  const forward = defineOp(name, {
+    inputs: { inputs: "float32", min: "float32", max: "float32" },
+    outputs: { outputs: "float32" },
+    attrs: ATTRS,
+    shape(given, attrs) {
+      rangeShape(given, attrs, isPerChannel);
+      return given.inputs.shape;
+    },
+    lower: ({ inputs, min, max }, attrs) =>
+      map("float32", [inputs, min, max], (x, least, greatest) => {
+        const { low, high, step, levelsPerUnit, levelsBelowZero, isUnset } = nudgedRange(least, greatest, attrs);
+        const level = x.clamp(low, high).sub(low).mul(levelsPerUnit).sub(levelsBelowZero).add(0.5).floor();
+        return isUnset.select(0, level.mul(step));
+      }),
+    gradient(gradients, { inputs, attrs }): Record<"inputs" | "min" | "max", () => Tensor> {
+      let results: Tensor[] | undefined;
+      const result = (position: number) => () => {
+        results ??= executeByKeyword(differentiable, { gradients, ...inputs, ...attrs });
+        return results[position];
+      };
+      return { inputs: result(0), min: result(1), max: result(2) };
+    },
+    saves: ["inputs", "min", "max"],
+  });
+
+  const backward = defineOp(`${name}Gradient`, {
+    inputs: { gradients: "float32", inputs: "float32", min: "float32", max: "float32" },
+    outputs: { backprops_wrt_input: "float32", backprop_wrt_min: "float32", backprop_wrt_max: "float32" },
+    attrs: ATTRS,
+    shape({ gradients, inputs, min, max }, attrs) {
+      const range = rangeShape({ inputs, min, max }, attrs, isPerChannel);
+      return [commonShape({ gradients, inputs }, true), range, range];
+    },
+    lower({ gradients, inputs, min, max }, attrs) {
+      type Test = (x: Scalar, range: ReturnType<typeof nudgedRange>) => Scalar;
+      const passedWhere = (test: Test) => (at: Scalar[]) =>
+        test(inputs.at(at), nudgedRange(min.broadcastAt(at), max.broadcastAt(at), attrs)).select(gradients.at(at), 0);
+      const summed = inputs.shape.slice(0, inputs.rank - min.rank);
+      const totalWhere = (test: Test) =>
+        generate(min.shape, "float32", (channel) =>
+          reduce("sum", summed, (at) => passedWhere(test)([...at, ...channel])),
+        );
+      const isInside: Test = (x, { low, high, isUnset }) => isUnset.or(x.greaterEqual(low).and(x.lessEqual(high)));
+      return [
+        generate(inputs.shape, "float32", passedWhere(isInside)),
+        totalWhere((x, { low, isUnset }) => isUnset.not().and(x.less(low))),
+        totalWhere((x, { high, isUnset }) => isUnset.not().and(x.greater(high))),
+      ];
+    },
+    gradient: null,
+  });
+
+  const differentiable = withGradient(backward, ([inside, below, above], { inputs, attrs }) => ({
+    gradients() {
+      const isInside = invoke(backward.name, { ...inputs, ...attrs, gradients: onesLike(inside) });
+      // The range always holds zero, so the sign tells its two outsides apart.
+      const outside = where(invoke("Less", { x: inputs.inputs, y: 0 }), below, above);
+      return add(mul(isInside, inside), mul(sub(1, isInside), outside));
+    },
+  }));
+  return [forward, backward] as const;
+}

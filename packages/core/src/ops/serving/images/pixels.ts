@@ -1,0 +1,26 @@
+import { type HostTensor, type Shape, StatusError, toStatusError } from "../../../tensor/index.ts";
+import { allocate } from "../allocation.ts";
+
+/** `[height, width, channels]`, with frames before them for an animation. */
+export type Pixels = HostTensor<Uint8Array | Uint16Array>;
+
+/** Decoders call this with the size that a header declares, before they decode anything. */
+export function blankImage(shape: Shape, dtype: "uint8" | "uint16" = "uint8"): Pixels {
+  return allocate(dtype, shape);
+}
+
+/** A codec's own errors are all about its input. */
+export function decoding<Result>(format: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (cause) {
+    if (cause instanceof StatusError) throw cause;
+    throw new StatusError("INVALID_ARGUMENT", `contents is a damaged ${format}: ${toStatusError(cause).message}`, {
+      cause,
+    });
+  }
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}

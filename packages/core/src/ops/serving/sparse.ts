@@ -1,0 +1,314 @@
+// Cutting, joining and adding sparse tensors, as feature columns and text pipelines do.
+import {
+  allocateHostData,
+  decodeNumbers,
+  ensure,
+  type HostTensor,
+  hostTensor,
+  indices,
+  isFloat,
+  mergeDimensions,
+  mergeShapes,
+  NUMBER_TYPES,
+  normalizeAxis,
+  type PartialShape,
+  REAL_TYPES,
+  type Shape,
+  UNKNOWN,
+  withRank,
+} from "../../tensor/index.ts";
+import { attr, defineOp } from "../define.ts";
+import { hostVector, takeSlices } from "../dynamic/host-rows.ts";
+import {
+  add,
+  cast,
+  elementCountOf,
+  invoke,
+  invokeAll,
+  mul,
+  onesLike,
+  range,
+  reshape,
+  shapeOf,
+  sub,
+  type Tensor,
+  zerosLike,
+} from "../emit.ts";
+import {
+  ANY_TYPE,
+  INDEX_TYPE,
+  listLength,
+  scalarValue,
+  shapeValue,
+  sumDimensions,
+  vectorLength,
+} from "../movement/arguments.ts";
+import { refuseGradient } from "../refuse-gradient.ts";
+import { sparseShape } from "../sparse/layout.ts";
+
+const OUTPUTS = { output_indices: "int64", output_values: "T", output_shape: "int64" } as const;
+
+const partShapes = (count: number, rank: number): Shape[] => [[count, rank], [count], [rank]];
+
+function positionsOf({ shape: [count, rank], data }: HostTensor): number[][] {
+  return indices(count).map((entry) => indices(rank).map((axis) => Number(data[entry * rank + axis])));
+}
+
+function matrixOf(positions: number[][], rank: number): HostTensor {
+  return hostTensor("int64", [positions.length, rank], positions.flat());
+}
+
+function comparePositions(a: number[], b: number[]): number {
+  const axis = a.findIndex((coordinate, each) => coordinate !== b[each]);
+  return axis < 0 ? 0 : a[axis] - b[axis];
+}
+
+function joinVectors(parts: readonly HostTensor[]): HostTensor {
+  const [{ dtype }] = parts;
+  const length = sumDimensions(parts.map(({ shape }) => shape[0]));
+  const data = allocateHostData(dtype, length);
+  let end = 0;
+  for (const part of parts) for (const element of part.data) data[end++] = element;
+  return { dtype, shape: [length], data };
+}
+
+export const SparseSlice = defineOp("SparseSlice", {
+  inputs: { indices: "int64", values: "T", shape: "int64", start: "int64", size: "int64" },
+  outputs: OUTPUTS,
+  attrs: { T: ANY_TYPE },
+  shape(inputs) {
+    const [, rank] = sparseShape(inputs.indices, inputs.values, inputs.shape);
+    for (const name of ["start", "size"] as const) {
+      mergeDimensions(vectorLength(inputs[name], name), rank, `the lengths of ${name} and shape`);
+    }
+    return partShapes(UNKNOWN, rank);
+  },
+  host(inputs) {
+    const [shape, start, size] = [inputs.shape, inputs.start, inputs.size].map((vector) => [...decodeNumbers(vector)]);
+    ensure(
+      Math.min(...shape, ...size) >= 0,
+      () => `shape and size are [${shape}] and [${size}]; neither may be negative`,
+    );
+    const moved = positionsOf(inputs.indices).map((position) => position.map((at, axis) => at - start[axis]));
+    const kept = indices(moved.length).filter((entry) => moved[entry].every((at, axis) => at >= 0 && at < size[axis]));
+    const extents = shape.map((extent, axis) => Math.max(0, Math.min(size[axis], extent - start[axis])));
+    const positions = kept.map((entry) => moved[entry]);
+    return [matrixOf(positions, shape.length), takeSlices(inputs.values, kept), hostVector("int64", extents)];
+  },
+  gradient: ([, data], { inputs }) => ({
+    values() {
+      const count = elementCountOf(inputs.values);
+      const [, kept] = invokeAll("SparseSlice", { ...inputs, values: range(0, count) });
+      return invoke("UnsortedSegmentSum", { data, segment_ids: kept, num_segments: count });
+    },
+  }),
+  saves: ["indices", "shape", "start", "size"],
+});
+
+export const SparseConcat = defineOp("SparseConcat", {
+  inputs: { indices: "N*int64", values: "N*T", shapes: "N*int64" },
+  outputs: OUTPUTS,
+  attrs: { concat_dim: attr.int(), N: attr.int(undefined, 2), T: ANY_TYPE },
+  shape(inputs) {
+    const parts = inputs.indices.map((each, at) => sparseShape(each, inputs.values[at], inputs.shapes[at]));
+    const rank = parts.reduce((known, part) => mergeDimensions(known, part[1], "the ranks of the inputs"), UNKNOWN);
+    return partShapes(sumDimensions(parts.map(([count]) => count)), rank);
+  },
+  host(inputs, { concat_dim }) {
+    const shapes = inputs.shapes.map((vector) => [...decodeNumbers(vector)]);
+    const [first] = shapes;
+    const axis = normalizeAxis(concat_dim, first.length, "attr concat_dim");
+    let length = 0;
+    const positions = shapes.flatMap((shape, at) => {
+      ensure(
+        shape.every((extent, each) => extent >= 0 && (each === axis || extent === first[each])),
+        () => `the inputs have shapes [${first}] and [${shape}], but may differ only along axis ${axis}`,
+      );
+      const start = length;
+      length += shape[axis];
+      return positionsOf(inputs.indices[at]).map((position) => position.with(axis, start + position[axis]));
+    });
+    const order = indices(positions.length).sort((a, b) => comparePositions(positions[a], positions[b]));
+    const parts = [matrixOf(positions, first.length), joinVectors(inputs.values)];
+    return [...parts.map((part) => takeSlices(part, order)), hostVector("int64", first.with(axis, length))];
+  },
+  gradient: null,
+});
+
+/** Walks two ordered lists together, and gives each position with its entry in either list, or -1. */
+function merge(a: number[][], b: number[][]): { position: number[]; entries: number[] }[] {
+  const merged = [];
+  for (let [left, right] = [0, 0]; left < a.length || right < b.length; ) {
+    const order = left === a.length ? 1 : right === b.length ? -1 : comparePositions(a[left], b[right]);
+    merged.push({
+      position: order > 0 ? b[right] : a[left],
+      entries: [order > 0 ? -1 : left++, order < 0 ? -1 : right++],
+    });
+  }
+  return merged;
+}
+
+export const SparseAdd = defineOp("SparseAdd", {
+  inputs: {
+    a_indices: "int64",
+    a_values: "T",
+    a_shape: "int64",
+    b_indices: "int64",
+    b_values: "T",
+    b_shape: "int64",
+    thresh: "Treal",
+  },
+  outputs: { sum_indices: "int64", sum_values: "T", sum_shape: "int64" },
+  attrs: { T: attr.type(REAL_TYPES), Treal: attr.type(REAL_TYPES) },
+  shape({ a_indices, a_values, a_shape, b_indices, b_values, b_shape, thresh }) {
+    scalarValue(thresh, "thresh");
+    const [[, left], [, right]] = [
+      sparseShape(a_indices, a_values, a_shape),
+      sparseShape(b_indices, b_values, b_shape),
+    ];
+    return partShapes(UNKNOWN, mergeDimensions(left, right, "the ranks of a and b"));
+  },
+  host({ a_indices, a_values, a_shape, b_indices, b_values, b_shape, thresh }, { T }) {
+    ensure(
+      `${a_shape.data}` === `${b_shape.data}`,
+      () => `a_shape is [${a_shape.data}], but b_shape is [${b_shape.data}]`,
+    );
+    const merged = merge(positionsOf(a_indices), positionsOf(b_indices));
+    // Both operands are of one type, numbers or big integers.
+    const [a, b] = [a_values, b_values].map(
+      (values) => (isFloat(T) ? decodeNumbers(values) : values.data) as Float64Array,
+    );
+    const sums = hostVector(
+      T,
+      merged.map(({ entries: [left, right] }) => (left < 0 ? b[right] : right < 0 ? a[left] : a[left] + b[right])),
+    );
+    const [numbers, [least]] = [sums, thresh].map(decodeNumbers);
+    const kept = indices(merged.length).filter(
+      (at) => merged[at].entries.includes(-1) || least <= Math.abs(numbers[at]),
+    );
+    const positions = kept.map((at) => merged[at].position);
+    return [
+      matrixOf(positions, a_shape.data.length),
+      takeSlices(sums, kept),
+      { ...a_shape, data: a_shape.data.slice() },
+    ];
+  },
+  gradient([, backprop_val_grad], { inputs: { a_indices, b_indices }, output: [sum_indices] }) {
+    const both = () => invokeAll("SparseAddGrad", { backprop_val_grad, a_indices, b_indices, sum_indices });
+    return { a_values: () => both()[0], b_values: () => both()[1] };
+  },
+  saves: ["a_indices", "b_indices", "sum_indices"],
+});
+
+export const SparseAddGrad = defineOp("SparseAddGrad", {
+  inputs: { backprop_val_grad: "T", a_indices: "int64", b_indices: "int64", sum_indices: "int64" },
+  outputs: { a_val_grad: "T", b_val_grad: "T" },
+  attrs: { T: attr.type(NUMBER_TYPES) },
+  shape({ backprop_val_grad, a_indices, b_indices, sum_indices }) {
+    const [count, rank] = withRank(sum_indices.shape, 2, "sum_indices");
+    mergeDimensions(
+      vectorLength(backprop_val_grad, "backprop_val_grad"),
+      count,
+      "the numbers of gradients and indices",
+    );
+    return [a_indices, b_indices].map(({ shape }) => {
+      const [entries, width] = withRank(shape, 2, "a matrix of indices");
+      mergeDimensions(width, rank, "the ranks of an operand and the sum");
+      return [entries];
+    });
+  },
+  host({ backprop_val_grad: gradients, a_indices, b_indices, sum_indices }) {
+    const withZeroFirst = joinVectors([hostTensor(gradients.dtype, [1]), gradients]);
+    return [a_indices, b_indices].map((operand) => {
+      const pairs = merge(positionsOf(operand), positionsOf(sum_indices));
+      return takeSlices(
+        withZeroFirst,
+        pairs.flatMap(({ entries: [own, summed] }) => (own < 0 ? [] : summed + 1)),
+      );
+    });
+  },
+  ...refuseGradient("SparseAddGrad"),
+});
+
+export const SparseTensorDenseAdd = defineOp("SparseTensorDenseAdd", {
+  inputs: { a_indices: "Tindices", a_values: "T", a_shape: "Tindices", b: "T" },
+  outputs: { output: "T" },
+  attrs: { T: attr.type(NUMBER_TYPES), Tindices: INDEX_TYPE },
+  sizedBy: ["a_shape"],
+  shape({ a_indices, a_values, a_shape, b }) {
+    sparseShape(a_indices, a_values, a_shape);
+    return mergeShapes(shapeValue(a_shape, "a_shape"), b.shape, "a and b");
+  },
+  run: ({ a_indices, a_values, b }) => invoke("TensorScatterAdd", { tensor: b, indices: a_indices, updates: a_values }),
+  gradient: (dy, { inputs }) => ({
+    a_values: () => invoke("GatherNd", { params: dy, indices: inputs.a_indices }),
+    b: () => dy,
+  }),
+  saves: ["a_indices"],
+});
+
+type Reduced = Readonly<Record<"input_indices" | "input_shape" | "reduction_axes", Tensor>>;
+
+/** The indices and shape with each reduced dimension shrunk to 1, so that nothing larger than the result is dense. */
+function collapse({ input_indices, input_shape, reduction_axes }: Reduced): { indices: Tensor; shape: Tensor } {
+  const axes = reshape(invoke("FloorMod", { x: reduction_axes, y: elementCountOf(input_shape) }), [-1, 1]);
+  const updates = cast(zerosLike(reshape(axes, [-1])), "int64");
+  const isKept = invoke("TensorScatterUpdate", { tensor: onesLike(input_shape), indices: axes, updates });
+  return { indices: mul(input_indices, isKept), shape: add(mul(sub(input_shape, 1), isKept), 1) };
+}
+
+function reducedShape(
+  shape: PartialShape,
+  axes: readonly number[] | undefined,
+  keepsDimensions: boolean,
+): PartialShape {
+  if (shape === null || axes === undefined) return null;
+  const reduced = axes.map((axis) => normalizeAxis(axis, shape.length, "an element of reduction_axes"));
+  return shape.flatMap((extent, axis) => (reduced.includes(axis) ? (keepsDimensions ? 1 : []) : extent));
+}
+
+export const SparseReduceSum = defineOp("SparseReduceSum", {
+  inputs: { input_indices: "int64", input_values: "T", input_shape: "int64", reduction_axes: "int32" },
+  outputs: { output: "T" },
+  attrs: { keep_dims: attr.bool(false), T: attr.type(NUMBER_TYPES) },
+  sizedBy: ["input_shape", "reduction_axes"],
+  shape({ input_indices, input_values, input_shape, reduction_axes }, { keep_dims }) {
+    sparseShape(input_indices, input_values, input_shape);
+    listLength(reduction_axes, "reduction_axes");
+    return reducedShape(shapeValue(input_shape, "input_shape"), reduction_axes.values, keep_dims);
+  },
+  run(inputs, { keep_dims }) {
+    const sums = invoke("ScatterNd", { ...collapse(inputs), updates: inputs.input_values });
+    const [shape, axes] = [inputs.input_shape, inputs.reduction_axes].map((input) => [
+      ...decodeNumbers(input.readSync()),
+    ]);
+    return reshape(sums, reducedShape(shape, axes, keep_dims) as Shape);
+  },
+  gradient: (dy, { inputs }) => ({
+    input_values() {
+      const collapsed = collapse(inputs);
+      return invoke("GatherNd", { params: reshape(dy, collapsed.shape), indices: collapsed.indices });
+    },
+  }),
+  saves: ["input_indices", "input_shape", "reduction_axes"],
+});
+
+/** `op` of each value and the element of `dense` that broadcasting puts at its index. */
+function defineWithDense(name: string, op: string) {
+  return defineOp(name, {
+    inputs: { sp_indices: "int64", sp_values: "T", sp_shape: "int64", dense: "T" },
+    outputs: { output: "T" },
+    attrs: { T: attr.type(NUMBER_TYPES) },
+    shape: ({ sp_indices, sp_values, sp_shape }) => sparseShape(sp_indices, sp_values, sp_shape).slice(0, 1),
+    isTransparent: true,
+    run({ sp_indices, sp_values, sp_shape, dense }) {
+      const shape = invoke("BroadcastArgs", { s0: shapeOf(dense, "int64"), s1: onesLike(sp_shape) });
+      const whole = invoke("BroadcastArgs", { s0: shape, s1: sp_shape });
+      const positions = mul(sp_indices, cast(invoke("Equal", { x: shape, y: whole }), "int64"));
+      return invoke(op, { x: sp_values, y: invoke("GatherNd", { params: reshape(dense, shape), indices: positions }) });
+    },
+  });
+}
+
+export const SparseDenseCwiseMul = defineWithDense("SparseDenseCwiseMul", "Mul");
+export const SparseDenseCwiseDiv = defineWithDense("SparseDenseCwiseDiv", "Div");

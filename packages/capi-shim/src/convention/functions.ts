@@ -1,15 +1,23 @@
-// Every exported function is made here, so that each reports and throws in the same way.
+// The exported functions are made here, so that each reports and throws in the same way. The few in the inner loop
+// of an eager program call `begin` and `report` themselves, since a wrapper that all share cannot be inlined.
 import { STATUS_CODES, StatusError, toStatusError } from "@eagerflow/core/tensor";
 import { TF_OK } from "../constants.ts";
 import { TF_Status } from "../objects/status.ts";
 import { live, Misuse, type Opaque, type OpaqueClass } from "./misuse.ts";
 
-function named(name: string, thrown: unknown): unknown {
+export function named(name: string, thrown: unknown): unknown {
   return thrown instanceof Misuse ? new StatusError(thrown.code, `${name}: ${thrown.message}`) : thrown;
 }
 
-function report(name: string, status: TF_Status | undefined, thrown: unknown): void {
-  if (thrown instanceof Misuse || status === undefined) throw named(name, thrown);
+/** Checks a call's status, and makes it `TF_OK`. */
+export function begin(status: TF_Status): void {
+  if (!(status instanceof TF_Status) || status.isDeleted) live(TF_Status, status);
+  if (status.code !== TF_OK) status.set(TF_OK, "");
+}
+
+/** Puts a failure in the status, and throws a misuse. */
+export function report(name: string, status: TF_Status, thrown: unknown): void {
+  if (thrown instanceof Misuse) throw named(name, thrown);
   const { code, message } = toStatusError(thrown, thrown instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL");
   status.set(STATUS_CODES.indexOf(code), message);
 }
@@ -36,12 +44,10 @@ export function reporting<Args extends unknown[], Result, Failure extends Result
 ): (...args: [...Args, status: TF_Status]) => Result | Failure {
   const position = body.length;
   return (...args) => {
-    let status: TF_Status | undefined;
+    const status = args[position] as TF_Status;
     try {
-      status = live(TF_Status, args[position] as TF_Status);
-      const result = body(...(args as unknown[] as Args));
-      if (status.code !== TF_OK) status.set(TF_OK, "");
-      return result;
+      begin(status);
+      return body(...(args as unknown[] as Args));
     } catch (thrown) {
       report(name, status, thrown);
       return failure;
@@ -56,9 +62,9 @@ export function waiting<Args extends unknown[], Result, Failure extends Result |
   body: (...args: Args) => Promise<Result>,
 ): (...args: [...Args, status: TF_Status]) => Promise<Result | Failure> {
   return async (...args) => {
-    let status: TF_Status | undefined;
+    const status = args[body.length] as TF_Status;
     try {
-      status = live(TF_Status, args[body.length] as TF_Status);
+      live(TF_Status, status);
       const result = await body(...(args as unknown[] as Args));
       status.set(TF_OK, "");
       return result;

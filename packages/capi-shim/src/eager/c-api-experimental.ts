@@ -29,7 +29,7 @@ import {
   readString,
   type TF_Bool,
 } from "../convention/arguments.ts";
-import { deleter, plain, reporting, waiting } from "../convention/functions.ts";
+import { begin, deleter, plain, report, reporting, waiting } from "../convention/functions.ts";
 import { live } from "../convention/misuse.ts";
 import { fillBuffer, liveBuffer, type TF_Buffer } from "../objects/buffer.ts";
 import { liveContext, type TFE_Context, TFE_Executor } from "../objects/context.ts";
@@ -43,7 +43,8 @@ import {
   type TFE_TensorHandle,
   unpacked,
 } from "../objects/handle.ts";
-import { TFE_Op, TFE_OpAttrs } from "../objects/op.ts";
+import { liveOp, type TFE_Op, TFE_OpAttrs } from "../objects/op.ts";
+import type { TF_Status } from "../objects/status.ts";
 import { type TF_TString, TSTRING_SIZE } from "../objects/string.ts";
 import {
   allocate,
@@ -266,22 +267,28 @@ export const TFE_TensorHandleGetStatus = handleGetter("TFE_TensorHandleGetStatus
 // Ops
 
 /** Makes the op a fresh one with no inputs or attrs, which costs less than a new one. A null device leaves none set. */
-export const TFE_OpReset = reporting(
-  "TFE_OpReset",
-  undefined,
-  (op_to_reset: TFE_Op | null, op_or_function_name: string, raw_device_name: string | null): void => {
+export function TFE_OpReset(
+  op_to_reset: TFE_Op | null,
+  op_or_function_name: string,
+  raw_device_name: string | null,
+  status: TF_Status,
+): void {
+  try {
+    begin(status);
     if (op_to_reset === null) throw invalidArgument("The op to reset is null");
-    live(TFE_Op, op_to_reset).reset(readString(op_or_function_name));
+    liveOp(op_to_reset).reset(readString(op_or_function_name));
     if (raw_device_name) op_to_reset.builder.device(readString(raw_device_name));
-  },
-);
+  } catch (thrown) {
+    report("TFE_OpReset", status, thrown);
+  }
+}
 
 /** The op's attrs, which belong to it and are not to be deleted. */
-export const TFE_OpGetAttrs = plain("TFE_OpGetAttrs", (op: TFE_Op): TFE_OpAttrs => live(TFE_Op, op).attrsView);
+export const TFE_OpGetAttrs = plain("TFE_OpGetAttrs", (op: TFE_Op): TFE_OpAttrs => liveOp(op).attrsView);
 
 /** Copies those attrs that `op` does not have yet. */
 export const TFE_OpAddAttrs = plain("TFE_OpAddAttrs", (op: TFE_Op, attrs: TFE_OpAttrs): void => {
-  live(TFE_Op, op);
+  liveOp(op);
   for (const attr of live(TFE_OpAttrs, attrs).op.attrs) op.setAttr(attr);
 });
 
@@ -300,6 +307,6 @@ export const TFE_OpSetAttrValueProto = reporting(
   (op: TFE_Op, attr_name: string, proto: Bytes | null, proto_len: number): void => {
     // The message keeps views of the bytes that it was parsed from.
     const value = parseMessage(AttrValueSchema, readBytes(proto, proto_len).slice());
-    live(TFE_Op, op).setAttrFromProto(readString(attr_name), value);
+    liveOp(op).setAttrFromProto(readString(attr_name), value);
   },
 );

@@ -35,7 +35,7 @@ import {
   readText,
   type TF_Bool,
 } from "../convention/arguments.ts";
-import { deleter, plain, reporting, waiting } from "../convention/functions.ts";
+import { begin, deleter, named, plain, report, reporting, waiting } from "../convention/functions.ts";
 import { live } from "../convention/misuse.ts";
 import { fillBuffer, liveBuffer, type TF_Buffer } from "../objects/buffer.ts";
 import {
@@ -60,7 +60,8 @@ import {
   type TFE_TensorHandle,
   unpacked,
 } from "../objects/handle.ts";
-import { declarationOf, TFE_Op } from "../objects/op.ts";
+import { declarationOf, liveOp, TFE_Op } from "../objects/op.ts";
+import type { TF_Status } from "../objects/status.ts";
 import { TF_Tensor } from "../objects/tensor.ts";
 import { attrSetter, contextAction, handleGetter, listSetter, metadataSwitch, opGetter } from "./families.ts";
 
@@ -164,9 +165,13 @@ export const TFE_NewTensorHandle = reporting(
 );
 
 /** The same as `h.dispose()`, except that doing it twice throws. */
-export const TFE_DeleteTensorHandle = plain("TFE_DeleteTensorHandle", (h: TFE_TensorHandle | null): void => {
-  if (h !== null) liveHandle(h).dispose();
-});
+export function TFE_DeleteTensorHandle(h: TFE_TensorHandle | null): void {
+  try {
+    if (h !== null) liveHandle(h).dispose();
+  } catch (thrown) {
+    throw named("TFE_DeleteTensorHandle", thrown);
+  }
+}
 
 export const TFE_TensorHandleDataType = plain(
   "TFE_TensorHandleDataType",
@@ -266,7 +271,7 @@ export const TFE_OpSetDevice = reporting(
   "TFE_OpSetDevice",
   undefined,
   (op: TFE_Op, device_name: string | null): void => {
-    live(TFE_Op, op).builder.device(readString(device_name ?? ""));
+    liveOp(op).builder.device(readString(device_name ?? ""));
   },
 );
 
@@ -274,16 +279,21 @@ export const TFE_OpSetDevice = reporting(
 export const TFE_OpGetDevice = opGetter("TFE_OpGetDevice", null, ({ builder }) => builder.deviceName);
 
 /** Adds the next input, and infers its type attr. The op keeps it alive until it is executed, reset or deleted. */
-export const TFE_OpAddInput = reporting("TFE_OpAddInput", undefined, (op: TFE_Op, input: TFE_TensorHandle): void =>
-  live(TFE_Op, op).addInput(liveHandle(input)),
-);
+export function TFE_OpAddInput(op: TFE_Op, input: TFE_TensorHandle, status: TF_Status): void {
+  try {
+    begin(status);
+    liveOp(op).addInput(liveHandle(input));
+  } catch (thrown) {
+    report("TFE_OpAddInput", status, thrown);
+  }
+}
 
 /** Adds a whole list input, and infers the attrs that give its length and types. */
 export const TFE_OpAddInputList = reporting(
   "TFE_OpAddInputList",
   undefined,
   (op: TFE_Op, inputs: CArray<TFE_TensorHandle>, num_inputs: number): void =>
-    live(TFE_Op, op).addInputList(readArray(inputs, num_inputs, liveHandle)),
+    liveOp(op).addInputList(readArray(inputs, num_inputs, liveHandle)),
 );
 
 /** How many handles have been added, with lists flattened. */
@@ -293,36 +303,41 @@ export const TFE_OpGetFlatInputCount = opGetter("TFE_OpGetFlatInputCount", -1, (
 export const TFE_OpGetFlatInput = reporting(
   "TFE_OpGetFlatInput",
   null,
-  (op: TFE_Op, index: number): TFE_TensorHandle =>
-    op.inputAt(checkIndex(index, live(TFE_Op, op).builder.inputs.length)),
+  (op: TFE_Op, index: number): TFE_TensorHandle => op.inputAt(checkIndex(index, liveOp(op).builder.inputs.length)),
 );
 
 /** How many tensors the input stands for, given the attrs so far. */
 export const TFE_OpGetInputLength = reporting("TFE_OpGetInputLength", -1, (op: TFE_Op, input_name: string) =>
-  live(TFE_Op, op).argumentLength("inputs", readString(input_name)),
+  liveOp(op).argumentLength("inputs", readString(input_name)),
 );
 
 /** How many tensors the output stands for, given the attrs so far. */
 export const TFE_OpGetOutputLength = reporting("TFE_OpGetOutputLength", -1, (op: TFE_Op, output_name: string) =>
-  live(TFE_Op, op).argumentLength("outputs", readString(output_name)),
+  liveOp(op).argumentLength("outputs", readString(output_name)),
 );
 
 /**
  * Starts the op, and does not wait for it. `num_retvals[0]` goes in as the room in `retvals`, and comes out as the
  * number of outputs. Afterwards the op has no inputs, but keeps its attrs and device.
  */
-export const TFE_Execute = reporting(
-  "TFE_Execute",
-  undefined,
-  (op: TFE_Op, retvals: Out<TFE_TensorHandle | null> | null, num_retvals: Out<number>): void => {
-    liveContext(live(TFE_Op, op).builder.context);
+export function TFE_Execute(
+  op: TFE_Op,
+  retvals: Out<TFE_TensorHandle | null> | null,
+  num_retvals: Out<number>,
+  status: TF_Status,
+): void {
+  try {
+    begin(status);
+    liveContext(liveOp(op).builder.context);
     const room = readSize(checkArray(num_retvals)[0]);
     const slots = room === 0 ? [] : (checkArray(retvals) as Out<TFE_TensorHandle>);
     const outputs = op.execute(room);
     for (let position = 0; position < outputs.length; position++) slots[position] = outputs[position];
     num_retvals[0] = outputs.length;
-  },
-);
+  } catch (thrown) {
+    report("TFE_Execute", status, thrown);
+  }
+}
 
 // Attrs. Each keeps the first value that it is given, until the op is reset.
 
@@ -349,7 +364,7 @@ export const TFE_OpGetAttrType = reporting(
   "TFE_OpGetAttrType",
   TF_ATTR_INT,
   (op: TFE_Op, attr_name: string, is_list: Out<number>) =>
-    attrTypeOf(live(TFE_Op, op).builder.definition, attr_name, is_list),
+    attrTypeOf(liveOp(op).builder.definition, attr_name, is_list),
 );
 
 /** `TFE_OpGetAttrType`, by the op's name. */
@@ -401,17 +416,17 @@ export const TFE_OpSetAttrFunctionName = attrSetter(
 
 /** Takes the name and attrs that `value` has now. */
 export const TFE_OpSetAttrFunction = plain("TFE_OpSetAttrFunction", (op: TFE_Op, attr_name: string, value: TFE_Op) => {
-  const proto = create(AttrValueSchema, { value: { case: "func", value: live(TFE_Op, value).toProto() } });
-  live(TFE_Op, op).setAttrFromProto(readString(attr_name), proto);
+  const proto = create(AttrValueSchema, { value: { case: "func", value: liveOp(value).toProto() } });
+  liveOp(op).setAttrFromProto(readString(attr_name), proto);
 });
 
 /** Takes the names and attrs that the ops in `value` have now. */
 export const TFE_OpSetAttrFunctionList = plain(
   "TFE_OpSetAttrFunctionList",
   (op: TFE_Op, attr_name: string, value: CArray<TFE_Op>, num_values: number) => {
-    const func = readArray(value, num_values, (item) => live(TFE_Op, item).toProto());
+    const func = readArray(value, num_values, (item) => liveOp(item).toProto());
     const proto = create(AttrValueSchema, { value: { case: "list", value: { func } } });
-    live(TFE_Op, op).setAttrFromProto(readString(attr_name), proto);
+    liveOp(op).setAttrFromProto(readString(attr_name), proto);
   },
 );
 
@@ -421,7 +436,7 @@ export const TFE_OpSetAttrShape = reporting(
   undefined,
   (op: TFE_Op, attr_name: string, dims: CArray<Int64>, num_dims: number): void => {
     const type = { kind: "shape", isList: false } as const;
-    live(TFE_Op, op).setAttr({ name: readString(attr_name), type, value: readShape(dims, num_dims) });
+    liveOp(op).setAttr({ name: readString(attr_name), type, value: readShape(dims, num_dims) });
   },
 );
 
@@ -432,7 +447,7 @@ export const TFE_OpSetAttrShapeList = reporting(
   (op: TFE_Op, attr_name: string, dims: CArray<CArray<Int64>>, num_dims: CArray<number>, num_values: number): void => {
     const ranks = readArray(num_dims, num_values, readInteger);
     const value = readArray(dims, num_values, (sizes, index) => readShape(sizes, ranks[index]));
-    live(TFE_Op, op).setAttr({ name: readString(attr_name), type: { kind: "shape", isList: true }, value });
+    liveOp(op).setAttr({ name: readString(attr_name), type: { kind: "shape", isList: true }, value });
   },
 );
 
@@ -443,6 +458,6 @@ export const TFE_OpSetAttrTensor = reporting(
   (op: TFE_Op, attr_name: string, tensor: TF_Tensor): void => {
     const { view } = live(TF_Tensor, tensor);
     const value = { ...view, data: view.data.slice() };
-    live(TFE_Op, op).setAttr({ name: readString(attr_name), type: { kind: "tensor", isList: false }, value });
+    liveOp(op).setAttr({ name: readString(attr_name), type: { kind: "tensor", isList: false }, value });
   },
 );

@@ -2,12 +2,13 @@
 import type { AttrType } from "@eagerflow/core/formats";
 import type { Context, Tensor } from "@eagerflow/core/runtime";
 import type { AttrKind, AttrValue } from "@eagerflow/core/table";
+import { toStatusError } from "@eagerflow/core/tensor";
 import { type CArray, readArray, readString } from "../convention/arguments.ts";
-import { plain, reporting } from "../convention/functions.ts";
-import { live } from "../convention/misuse.ts";
+import { named, plain, reporting } from "../convention/functions.ts";
+import { Misuse } from "../convention/misuse.ts";
 import { liveContext, type TFE_Context } from "../objects/context.ts";
 import { presentHandle, type TFE_TensorHandle } from "../objects/handle.ts";
-import { TFE_Op } from "../objects/op.ts";
+import { liveOp, type TFE_Op } from "../objects/op.ts";
 
 /** A function of a context alone. */
 export function contextAction(name: string, act: (context: Context) => void): (ctx: TFE_Context) => void {
@@ -34,7 +35,7 @@ export function opGetter<Result, Failure extends Result | null>(
   failure: Failure,
   get: (op: TFE_Op) => Result,
 ) {
-  return reporting(name, failure, (op: TFE_Op) => get(live(TFE_Op, op)));
+  return reporting(name, failure, (op: TFE_Op) => get(liveOp(op)));
 }
 
 /** A setter with no status. If `read` refuses the value, executing the op says so. */
@@ -45,14 +46,14 @@ export function attrSetter<Args extends unknown[]>(
   isList = false,
 ) {
   const type: AttrType = { kind, isList };
-  return plain(name, (op: TFE_Op, attr_name: string, ...args: Args): void => {
-    live(TFE_Op, op);
+  return (op: TFE_Op, attr_name: string, ...args: Args): void => {
     try {
-      op.setAttr({ name: readString(attr_name), type, value: read(...args) as AttrValue });
+      liveOp(op).setAttr({ name: readString(attr_name), type, value: read(...args) as AttrValue });
     } catch (thrown) {
-      op.failLater(thrown);
+      if (thrown instanceof Misuse) throw named(name, thrown);
+      op.failLater(toStatusError(thrown));
     }
-  });
+  };
 }
 
 export function listSetter<Item>(name: string, kind: AttrKind, read: (item: Item) => unknown) {

@@ -12,8 +12,8 @@ import {
 } from "@eagerflow/core/formats";
 import { type OpBuilder, scoped, type Tensor } from "@eagerflow/core/runtime";
 import { type Attr, type AttrValue, lengthOf, type OpDefinition } from "@eagerflow/core/table";
-import { ensure, invalidArgument, StatusError, toStatusError } from "@eagerflow/core/tensor";
-import { Misuse, Opaque } from "../convention/misuse.ts";
+import { ensure, invalidArgument, StatusError } from "@eagerflow/core/tensor";
+import { live, Opaque } from "../convention/misuse.ts";
 import { PackedHandle } from "./handle.ts";
 
 /** An attr under its OpDef's name, with the type that its setter gave it. */
@@ -25,18 +25,36 @@ interface GivenAttr {
   readonly proto?: AttrValueProto;
 }
 
-/** The table's name for an input or attr of the OpDef. A name that only Python uses has none. */
-function translate({ name: op }: OpDefinition, name: string): string | undefined {
-  return opDefName(op, name) === name ? tableName(op, name) : undefined;
+interface Declared extends Attr {
+  /** The table's name. */
+  readonly known: string;
 }
 
-export function declarationOf(definition: OpDefinition, name: string): Attr | undefined {
-  const known = translate(definition, name);
-  return known !== undefined && Object.hasOwn(definition.attrs, known) ? definition.attrs[known] : undefined;
+const declarations = new Map<OpDefinition, Map<string, Declared>>();
+
+/** The attr that the OpDef calls `name`. */
+export function declarationOf(definition: OpDefinition, name: string): Declared | undefined {
+  let byName = declarations.get(definition);
+  if (byName === undefined) {
+    const entries = Object.entries(definition.attrs);
+    byName = new Map(entries.map(([known, attr]) => [opDefName(definition.name, known), { ...attr, known }]));
+    declarations.set(definition, byName);
+  }
+  return byName.get(name);
 }
 
 function formatType({ kind, isList }: AttrType): string {
   return isList ? `list(${kind})` : kind;
+}
+
+/** Unlike setting the length, this keeps the array's storage for the op's next use. */
+function empty(list: unknown[]): void {
+  while (list.length > 0) list.pop();
+}
+
+/** `live`, with a test that the engine can specialise to this class. */
+export function liveOp(op: TFE_Op): TFE_Op {
+  return op instanceof TFE_Op && !op.isDeleted ? op : live(TFE_Op, op);
 }
 
 /** An op that is being put together: an `OpBuilder`, under the OpDef's names and with C's typed attrs. */
@@ -46,8 +64,8 @@ export class TFE_Op extends Opaque {
   /** @internal */
   readonly builder: OpBuilder;
   /** The handles as they were given, so that they can be given back. */
-  #inputs: Tensor[] = [];
-  #attrs: GivenAttr[] = [];
+  readonly #inputs: Tensor[] = [];
+  readonly #attrs: GivenAttr[] = [];
   /** Most setters have no status, so what is wrong with an attr waits for `execute`. */
   #error: StatusError | undefined;
   #attrsView: TFE_OpAttrs | undefined;
@@ -61,8 +79,8 @@ export class TFE_Op extends Opaque {
   /** @internal */
   reset(name: string): void {
     this.builder.reset(name);
-    this.#inputs = [];
-    this.#attrs = [];
+    empty(this.#inputs);
+    empty(this.#attrs);
     this.#error = undefined;
   }
 
@@ -94,9 +112,10 @@ export class TFE_Op extends Opaque {
   /** @internal */
   argumentLength(side: "inputs" | "outputs", name: string): number {
     const { definition } = this.builder;
-    const known = side === "inputs" ? translate(definition, name) : name;
-    ensure(known, () => `${definition.name} calls that input ${opDefName(definition.name, name)}, not ${name}`);
-    return this.builder.argumentLength(side, known);
+    if (side === "outputs") return this.builder.argumentLength(side, name);
+    const proper = opDefName(definition.name, name);
+    ensure(proper === name, () => `${definition.name} calls that input ${proper}, not ${name}`);
+    return this.builder.argumentLength(side, tableName(definition.name, name));
   }
 
   /** @internal As in TensorFlow, an attr keeps its first value, and one that the op does not declare is ignored. */
@@ -104,12 +123,12 @@ export class TFE_Op extends Opaque {
     const { builder } = this;
     const { name, type, value } = attr;
     const declared = declarationOf(builder.definition, name);
-    const known = tableName(builder.definition.name, name);
-    if (this.#attrs.some((other) => other.name === name) || (declared && builder.hasAttr(known))) return;
+    if (this.#attrs.some((other) => other.name === name) || (declared && builder.hasAttr(declared.known))) return;
     this.#attrs.push(attr);
     if (declared === undefined) return;
     const isEmpty = type.isList && (value as unknown[]).length === 0;
-    if (type.isList === declared.isList && (type.kind === declared.kind || isEmpty)) builder.attr(known, value);
+    if (type.isList === declared.isList && (type.kind === declared.kind || isEmpty))
+      builder.attr(declared.known, value);
     else
       this.failLater(
         invalidArgument(`attr ${name} is of type ${formatType(type)}, but must be ${formatType(declared)}`),
@@ -122,9 +141,8 @@ export class TFE_Op extends Opaque {
   }
 
   /** @internal Makes `execute` fail. */
-  failLater(thrown: unknown): void {
-    if (thrown instanceof Misuse) throw thrown;
-    this.#error ??= toStatusError(thrown);
+  failLater(error: StatusError): void {
+    this.#error ??= error;
   }
 
   /** @internal Those that were set, and those that the inputs imply. */
@@ -146,8 +164,8 @@ export class TFE_Op extends Opaque {
 
   /** @internal Its name and attrs, with the defaults filled in. */
   toProto(): NameAttrList {
-    const { name: op, attrs: declarations } = this.builder.definition;
-    const defaults = Object.entries(declarations)
+    const { name: op, attrs: declared } = this.builder.definition;
+    const defaults = Object.entries(declared)
       .filter(([, { hasDefault }]) => hasDefault)
       .map(([known, type]): GivenAttr => ({ name: opDefName(op, known), type, value: type.default }));
     const entries = [...defaults, ...this.attrs].map(({ name, type, value, proto }) => [
@@ -163,7 +181,7 @@ export class TFE_Op extends Opaque {
     const error = this.#error;
     if (error !== undefined) throw new StatusError(error.code, `${builder.definition.name}: ${error.message}`);
     this.#checkRoom(builder.definition.hasOneOutput ? 1 : this.#leastOutputCount(), room);
-    this.#inputs = [];
+    empty(this.#inputs);
     const outputs = builder.execute();
     if (outputs.length > room) for (const output of outputs) output.dispose();
     this.#checkRoom(outputs.length, room);
@@ -190,7 +208,7 @@ export class TFE_Op extends Opaque {
   /** @internal */
   override release(): void {
     this.builder.dispose();
-    this.#inputs = [];
+    empty(this.#inputs);
     if (this.#attrsView !== undefined) this.#attrsView.isDeleted = true;
   }
 }

@@ -50,23 +50,27 @@ export class OpBuilder {
 
   /** Adds the next input. An array is a whole list input, whose length and dtypes set the attrs that describe it. */
   input(given: Tensor | readonly Tensor[]): this {
-    const tensors = given instanceof Tensor ? [given] : given;
-    const isValid = Array.isArray(tensors) && tensors.every((tensor) => tensor instanceof Tensor);
-    ensure(isValid, () => `${this.#definition.name}: an input must be a tensor, or an array of them`);
     const argument: Argument | undefined = this.#definition.inputs[this.#nextArgument];
-    const isWhole = argument !== undefined && argument.isList === (tensors === given);
+    const isList = !(given instanceof Tensor);
+    const isWhole = argument?.isList === isList;
+    if (isList) this.#addList(given, isWhole ? argument : undefined);
+    else this.#add(given, isWhole ? argument : undefined);
     // Once a list is given one tensor at a time, nothing says where it ends.
-    this.#nextArgument = isWhole ? this.#nextArgument + 1 : Number.POSITIVE_INFINITY;
-    if (isWhole) this.#infer(argument, tensors);
-    for (const tensor of tensors) {
-      const takesHandle = argument?.dtype === "resource" && "handle" in tensor;
-      this.#inputs.push((takesHandle ? (tensor.handle as Tensor) : tensor).share(Owner.internal));
-    }
+    this.#nextArgument = isWhole ? this.#nextArgument + 1 : this.#definition.inputs.length;
     return this;
   }
 
-  #infer({ typeAttr, numberAttr, typeListAttr }: Argument, tensors: readonly Tensor[]): void {
-    if (typeAttr !== undefined && tensors.length > 0) this.#inferred[typeAttr] ??= tensors[0].dtype;
+  #add(tensor: Tensor, argument: Argument | undefined): void {
+    const takesHandle = argument?.dtype === "resource" && "handle" in tensor;
+    this.#inputs.push((takesHandle ? (tensor.handle as Tensor) : tensor).share(Owner.internal));
+    if (argument?.typeAttr !== undefined) this.#inferred[argument.typeAttr] ??= tensor.dtype;
+  }
+
+  #addList(tensors: readonly Tensor[], argument: Argument | undefined): void {
+    const isValid = Array.isArray(tensors) && tensors.every((tensor) => tensor instanceof Tensor);
+    ensure(isValid, () => `${this.#definition.name}: an input must be a tensor, or an array of them`);
+    for (const tensor of tensors) this.#add(tensor, argument);
+    const { numberAttr, typeListAttr } = argument ?? {};
     if (numberAttr !== undefined) this.#attrs[numberAttr] ??= tensors.length;
     if (typeListAttr !== undefined) this.#attrs[typeListAttr] ??= tensors.map(({ dtype }) => dtype);
   }
@@ -129,6 +133,7 @@ export class OpBuilder {
 
   /** Lets go of the inputs. */
   dispose(): void {
+    if (this.#inputs.length === 0 && this.#nextArgument === 0) return;
     for (const input of this.#inputs) input.dispose();
     this.#inputs = [];
     this.#nextArgument = 0;

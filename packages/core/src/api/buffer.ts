@@ -32,7 +32,7 @@ export class TensorBuffer<_Rank = unknown, Type extends DType = "float32"> {
 
   constructor(shape: Shape, dtype: DType = "float32", values?: ArrayOf<Type>) {
     ensure(
-      shape.every((size) => Number.isInteger(size) && size >= 0),
+      Array.isArray(shape) && shape.every((size) => Number.isInteger(size) && size >= 0),
       () => `buffer: the shape [${shape}] must be whole numbers that are not negative`,
     );
     ensure(isDType(dtype) && partCount(dtype) === 1, () => `buffer: ${dtype} is not a dtype of single values`);

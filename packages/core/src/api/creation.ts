@@ -2,12 +2,12 @@ import { broadcastTo, cast as castIfNeeded, concat, reshape, shapeOf } from "../
 import * as table from "../ops/index.ts";
 import { executeOne, inferDType, invoke, type Operand, Tensor, type TensorLike, tensor } from "../runtime/index.ts";
 import { type DType, type Element, ensure, type Shape } from "../tensor/index.ts";
-import { choose, op, type Sizes, toTensor } from "./operands.ts";
+import { choose, op, type Sizes, toIndices, toTensor } from "./operands.ts";
 
 /** A tensor of rank 0. */
 export function scalar(value: Element | Uint8Array, dtype?: DType | null): Tensor {
   if (typeof value !== "object") return tensor(value, undefined, dtype);
-  const isOneValue = (dtype === "string" && value instanceof Uint8Array) || dtype?.startsWith("complex");
+  const isOneValue = (dtype === "string" && value instanceof Uint8Array) || `${dtype}`.startsWith("complex");
   ensure(isOneValue, () => "scalar: the value must be a number, bigint, boolean or string");
   return tensor(value, [], dtype);
 }
@@ -110,7 +110,7 @@ export const eye = op(
 export const oneHot = op(
   "oneHot",
   (indices: Operand, depth: number, onValue: number = 1, offValue: number = 0, dtype: DType = "int32"): Tensor =>
-    invoke("OneHot", { indices: toTensor(indices, "int32"), depth, on_value: onValue, off_value: offValue, T: dtype }),
+    invoke("OneHot", { indices: toIndices(indices), depth, on_value: onValue, off_value: offValue, T: dtype }),
 );
 
 /** A tensor of shape `[...x.shape, ...x.shape]`, with `x` on its diagonal. */

@@ -2,9 +2,7 @@
 import { cast, reshape, shapeOf } from "../ops/emit.ts";
 import { invoke, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
 import { ensure, normalizeAxis, type Shape, sameShape } from "../tensor/index.ts";
-import { awaited, choose, op, promote, toTensor } from "./operands.ts";
-
-const toIndices = (indices: Operand): Tensor => toTensor(indices, "int32");
+import { awaited, choose, op, promote, toIndices, toTensor } from "./operands.ts";
 
 /** For a scatter, a vector of indices is a list of rows, and not one set of coordinates. */
 function toCoordinates(indices: Operand): Tensor {

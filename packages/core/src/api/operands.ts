@@ -1,6 +1,7 @@
 // What the friendly ops share: conversion of plain values, type promotion, and the freeing of intermediates.
 import { cast, invoke, shapeOf } from "../ops/emit.ts";
 import {
+  createOperand,
   createTensor,
   currentDevice,
   dispose,
@@ -38,6 +39,10 @@ export type Axes = number | readonly number[] | null;
 /** Whole numbers such as a shape, given plainly or, where they are not known yet, as a tensor. */
 export type Sizes = readonly number[] | Tensor;
 
+function kindOf(value: unknown): string {
+  return value instanceof Tensor ? "tensor" : Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
+}
+
 /** A public op made of others: its intermediates are freed, and its errors carry its name. */
 export function op<Arguments extends unknown[], Result>(
   name: string,
@@ -47,6 +52,11 @@ export function op<Arguments extends unknown[], Result>(
     try {
       return scoped(() => body(...given));
     } catch (thrown) {
+      // JavaScript's own wording would name one of our variables, and none of the caller's arguments.
+      if (thrown instanceof TypeError) {
+        const message = `${name}: an argument is missing or of the wrong kind among (${given.map(kindOf).join(", ")})`;
+        throw new StatusError("INVALID_ARGUMENT", message, { cause: thrown });
+      }
       const { code, message, cause } = toStatusError(thrown, "INVALID_ARGUMENT");
       throw new StatusError(code, message.startsWith(`${name}: `) ? message : `${name}: ${message}`, { cause });
     }
@@ -56,6 +66,11 @@ export function op<Arguments extends unknown[], Result>(
 /** `x` itself, or plain values as a tensor of the current scope. `dtype` applies only to plain values. */
 export function toTensor(x: Operand, dtype?: DType): Tensor {
   return x instanceof Tensor ? x : createTensor(x, undefined, dtype ?? inferDType(x), Owner.scope);
+}
+
+/** `toTensor` for indices, which as plain values must be whole and fit `dtype`. */
+export function toIndices(indices: Operand, dtype: DType = "int32"): Tensor {
+  return indices instanceof Tensor ? indices : createOperand(indices, dtype, Owner.scope);
 }
 
 export function toTensors(list: readonly Operand[]): Tensor[] {
@@ -168,7 +183,7 @@ export function executeWithSizes(definition: OpDefinition, x: Operand, sizes: nu
     data[position] = size;
     if (data[position] !== size)
       throw invalidArgument(
-        `${definition.name}: ${definition.inputs[1].name} is [${sizes}], but must be whole numbers`,
+        `${definition.name}: ${definition.inputs[1].name} is [${sizes}], but must be whole numbers that fit int32`,
       );
   }
   const constant = fromHost(
@@ -202,7 +217,7 @@ export function awaited<Arguments extends unknown[], Result>(
 
 /** Indices as int64, which TensorFlow's sparse ops take. */
 export function toInt64(indices: Operand): Tensor {
-  const given = toTensor(indices, "int64");
+  const given = toIndices(indices, "int64");
   ensure(isInteger(given.dtype), () => `indices are ${given.dtype}, but must be integers`);
   return cast(given, "int64");
 }

@@ -1,8 +1,6 @@
 // A ragged tensor is its flat values, and for each ragged dimension the positions at which its rows start.
 import { invoke, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
-import { op, toTensor } from "./operands.ts";
-
-const int32 = (indices: Operand): Tensor => toTensor(indices, "int32");
+import { op, toIndices, toTensor } from "./operands.ts";
 
 /** The rows of a ragged tensor at `indices`. */
 export const raggedGather = op(
@@ -14,9 +12,9 @@ export const raggedGather = op(
     outputRaggedRank: number,
   ): { outputNestedSplits: Tensor[]; outputDenseValues: Tensor } => {
     const outputs = invokeAll("RaggedGather", {
-      params_nested_splits: nestedSplits.map(int32),
+      params_nested_splits: nestedSplits.map((splits) => toIndices(splits)),
       params_dense_values: toTensor(values),
-      indices: int32(indices),
+      indices: toIndices(indices),
       OUTPUT_RAGGED_RANK: outputRaggedRank,
     });
     return { outputNestedSplits: outputs.slice(0, -1), outputDenseValues: outputs[outputs.length - 1] };
@@ -48,10 +46,10 @@ export const raggedTensorToTensor = op(
     partitionTypes: readonly string[],
   ): Tensor =>
     invoke("RaggedTensorToTensor", {
-      shape: int32(shape),
+      shape: toIndices(shape),
       values: toTensor(values),
       default_value: defaultValue,
-      row_partition_tensors: partitions.map(int32),
+      row_partition_tensors: partitions.map((partition) => toIndices(partition)),
       row_partition_types: partitionTypes,
     }),
 );

@@ -107,13 +107,15 @@ export const multinomial = op(
 );
 
 /** A tensor with one call of `sample` for each element. */
-export function rand(shape: Shape, sample: () => number, dtype?: DType | null): Tensor {
-  return tensor(
-    Array.from({ length: sizeOf(shape) }, () => sample()),
-    shape,
-    dtype ?? "float32",
-  );
-}
+export const rand = op(
+  "rand",
+  (shape: Shape, sample: () => number, dtype?: DType | null): Tensor =>
+    tensor(
+      Array.from({ length: sizeOf(shape) }, () => sample()),
+      shape,
+      dtype ?? "float32",
+    ),
+);
 
 /** Zeroes a fraction `rate` of `x`, and scales the rest to keep its mean. The mask has `noiseShape`, and broadcasts. */
 export const dropout = op(

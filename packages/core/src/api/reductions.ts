@@ -4,7 +4,17 @@ import { executeOne, invoke, type Operand, Tensor } from "../runtime/index.ts";
 import type { OpDefinition } from "../table/index.ts";
 import { ensure, INDEX_TYPES, INEXACT_TYPES, indices, normalizeAxis } from "../tensor/index.ts";
 import { abs, add, exp, isFinite as isFiniteElement, log, sqrt, square, sub, where } from "./elementwise.ts";
-import { type Axes, acceptedBy, choose, executeWithSizes, op, toFloat, toTensor, widen } from "./operands.ts";
+import {
+  type Axes,
+  acceptedBy,
+  choose,
+  executeWithSizes,
+  op,
+  toFloat,
+  toIndices,
+  toTensor,
+  widen,
+} from "./operands.ts";
 import { transpose } from "./shaping.ts";
 
 type Reduction = (x: Operand, axis?: Axes, keepDims?: boolean) => Tensor;
@@ -157,7 +167,7 @@ export const unsortedSegmentSum = op(
   (x: Operand, segmentIds: Operand, segmentCount: number): Tensor =>
     invoke("UnsortedSegmentSum", {
       data: toTensor(x),
-      segment_ids: toTensor(segmentIds, "int32"),
+      segment_ids: toIndices(segmentIds),
       num_segments: segmentCount,
     }),
 );

@@ -22,6 +22,10 @@ export interface SlidingWindow {
 }
 
 export function perDimension(given: PerDimension, rank: number): number[] {
+  ensure(
+    typeof given === "number" || given?.slice,
+    () => `sizes, strides and dilations must be numbers or arrays of them, but one is ${given}`,
+  );
   return typeof given === "number" ? new Array<number>(rank).fill(given) : given.slice(0, rank);
 }
 
@@ -34,7 +38,7 @@ export function fullRank(given: PerDimension, { rank, dataFormat }: SlidingWindo
 /** TensorFlow's name for a rule of padding, or else the amounts before and after each dimension of the input. */
 export function paddingOf(window: SlidingWindow, shape: PartialShape): string | number[][] {
   const { rank, pad, roundingMode, dataFormat } = window;
-  if (typeof pad === "string") {
+  if (typeof pad !== "number" && !Array.isArray(pad)) {
     ensure(!roundingMode, () => `dimRoundingMode needs padding in numbers, but pad is "${pad}"`);
     return choose({ valid: "VALID", same: "SAME" }, pad, "pad");
   }

@@ -3,7 +3,7 @@
 import { cast } from "../ops/emit.ts";
 import { invoke, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
 import { isInteger } from "../tensor/index.ts";
-import { op, toInt32, toInt64, toTensor } from "./operands.ts";
+import { op, toIndices, toInt32, toInt64, toTensor } from "./operands.ts";
 
 /** A sparse matrix with `defaultValue` in the first column of each empty row. */
 export const sparseFillEmptyRows = op(
@@ -45,8 +45,8 @@ function segmentReduction(name: string, rawName: string) {
     return cast(
       invoke(rawName, {
         data: floats,
-        indices: toTensor(indices, "int32"),
-        segment_ids: toTensor(segmentIds, "int32"),
+        indices: toIndices(indices),
+        segment_ids: toIndices(segmentIds),
       }),
       rows.dtype,
     );

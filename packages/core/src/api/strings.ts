@@ -1,6 +1,6 @@
 // `tf.string`.
 import { invoke, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
-import { op, toInt32, toTensor } from "./operands.ts";
+import { op, toIndices, toInt32 } from "./operands.ts";
 
 /** The n-grams of each row of ragged `data`, whose rows start at `splits`. */
 export const stringNGrams = op(
@@ -17,7 +17,7 @@ export const stringNGrams = op(
   ): Record<"nGrams" | "nGramsSplits", Tensor> => {
     const [nGrams, nGramsSplits] = invokeAll("StringNGrams", {
       data,
-      data_splits: toTensor(splits, "int32"),
+      data_splits: toIndices(splits),
       separator,
       ngram_widths: widths,
       left_pad: leftPad,

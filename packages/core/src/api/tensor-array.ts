@@ -2,7 +2,7 @@ import { lengthOf, spellShape } from "../graph/ops/list-arguments.ts";
 import { cast, invoke } from "../ops/emit.ts";
 import { type Operand, scoped, type Tensor } from "../runtime/index.ts";
 import { type DType, ensure, isInteger, mergeShapes, type PartialShape, UNKNOWN } from "../tensor/index.ts";
-import { toTensor } from "./operands.ts";
+import { toIndices, toTensor } from "./operands.ts";
 
 export interface TensorArrayOptions {
   /** How many elements it has. Without this it starts empty, and grows to hold what is written. */
@@ -14,7 +14,7 @@ export interface TensorArrayOptions {
 function toIndex(index: number | Tensor): Tensor {
   const isWhole = typeof index === "number" ? Number.isInteger(index) : isInteger(index?.dtype);
   ensure(isWhole, () => "An index or a size of a TensorArray must be a whole number, or a tensor of an integer dtype");
-  return cast(toTensor(index, "int32"), "int32");
+  return cast(toIndices(index), "int32");
 }
 
 function readFrom({ list, elementShape, dtype }: TensorArray, op: string, keywords: object): Tensor {

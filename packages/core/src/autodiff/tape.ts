@@ -7,7 +7,7 @@ import {
   scoped,
   type Tensor,
   tensor,
-  type Variable,
+  Variable,
   variableOf,
 } from "../runtime/index.ts";
 import type { Attrs, OpDefinition } from "../table/index.ts";
@@ -162,9 +162,12 @@ export class GradientTape extends Differentiator {
     { outputGradients }: { outputGradients?: Structure<Tensor | null> } = {},
   ): WithLeaves<Sources, Tensor | null> {
     this.#checkUsable();
+    const flatTargets = flattenStructure(targets, "targets");
+    // A variable that is itself a target counts as used.
+    this.follows(flatTargets.filter((target) => target instanceof Variable).map(({ handle }) => handle));
     const ids = flattenStructure(sources, "sources").map(({ id }) => (this.#followed.has(id) ? id : -1));
     const gradients = scoped(() => {
-      const seeds = seedsFor(flattenStructure(targets, "targets"), outputGradients);
+      const seeds = seedsFor(flatTargets, outputGradients);
       if (this.#isPersistent) return backpropagate([...this.#entries], seeds, ids);
       this.#isSpent = true;
       try {

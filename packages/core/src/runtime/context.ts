@@ -83,7 +83,12 @@ export class Context {
   }
 
   static async create(options: ContextOptions = {}): Promise<Context> {
+    ensure(
+      typeof options === "object" && options !== null,
+      () => `The options must be an object, such as { device: "GPU" }, but are ${options}`,
+    );
     const { threads, base } = options;
+    ensure(!options.gpu || options.gpu.requestAdapter, () => "gpu must be a GPU object, such as navigator.gpu");
     checkCount("threads", threads);
     const { type } = parseDeviceName(options.device ?? "");
     const gpu = await gpuEngineFor(options, type);

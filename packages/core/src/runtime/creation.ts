@@ -174,7 +174,11 @@ export function tensor(values: TensorLike, shape?: Shape | null, dtype?: DType |
 const NO_DIMENSIONS: Shape = [];
 
 export function createTensor(values: TensorLike, shape: Shape | undefined, dtype: DType, owner: Owner): Tensor {
-  if (typeof values === "number" && !shape?.length && (dtype === "float32" || dtype === "int32")) {
+  if (
+    typeof values === "number" &&
+    (shape === undefined || shape.length === 0) &&
+    (dtype === "float32" || dtype === "int32")
+  ) {
     const data = dtype === "float32" ? new Float32Array(1) : new Int32Array(1);
     data[0] = values;
     return new Tensor(tensorType(dtype, NO_DIMENSIONS), Value.onHost(dtype, 1, data), currentDevice(), owner);

@@ -30,8 +30,11 @@ export function lowerCheck({ extents, test }: ValueCheck): LazyTensor {
   );
 }
 
+/** A failure whose message already names the op at fault, and stays as it is through the ops that depend on that. */
+export class BlamedError extends StatusError {}
+
 export function errorOf({ message, code = "INVALID_ARGUMENT" }: Complaint, flag: HostData): StatusError | undefined {
-  return flag[0] === CLEAR ? undefined : new StatusError(code, message.replace("{}", String(flag[0])));
+  return flag[0] === CLEAR ? undefined : new BlamedError(code, message.replace("{}", String(flag[0])));
 }
 
 const MERGE: Operation = {

@@ -1,6 +1,6 @@
 // Calls by keyword, as Python's `tf.raw_ops` takes them.
 import { type Argument, type Attrs, type AttrValue, findOp, type OpDefinition } from "../table/index.ts";
-import { type DType, ensure, isDType, isInteger, StatusError } from "../tensor/index.ts";
+import { DTYPES, type DType, ensure, isDType, isInteger, StatusError, toStatusError } from "../tensor/index.ts";
 import { createTensor, inferDType, type TensorLike } from "./creation.ts";
 import { execute } from "./execute.ts";
 import { Owner, Tensor } from "./tensor.ts";
@@ -10,11 +10,31 @@ export type Operand = Tensor | TensorLike;
 
 export type Keywords = { readonly [name: string]: unknown };
 
-/** Whether no number among plain values has a fraction or is infinite. */
+/** The first number among plain values that is not a whole one from `least` up to, but not including, `limit`. */
+function findMisfit(values: unknown, least = -Infinity, limit = Infinity): number | undefined {
+  if (typeof values === "number")
+    return Number.isInteger(values) && values >= least && values < limit ? undefined : values;
+  if (!Array.isArray(values) && !ArrayBuffer.isView(values)) return undefined;
+  for (let position = 0; position < (values as unknown[]).length; position++) {
+    const misfit = findMisfit((values as unknown[])[position], least, limit);
+    if (misfit !== undefined) return misfit;
+  }
+  return undefined;
+}
+
 function areWhole(values: unknown): boolean {
-  if (typeof values === "number") return Number.isInteger(values);
-  const isList = Array.isArray(values) || ArrayBuffer.isView(values);
-  return !isList || Array.prototype.every.call(values, areWhole);
+  return findMisfit(values) === undefined;
+}
+
+/** Plain values as an op's input. A size or an index that would wrap round or lose a fraction is refused. */
+export function createOperand(values: TensorLike, dtype: DType, owner: Owner): Tensor {
+  if (isDType(dtype) && isInteger(dtype)) {
+    const count = 256 ** DTYPES[dtype].bytes;
+    const least = DTYPES[dtype].kind === "signed" ? -count / 2 : 0;
+    const misfit = findMisfit(values, least, least + count);
+    ensure(misfit === undefined, () => `${misfit} was given, where whole numbers that fit ${dtype} are needed`);
+  }
+  return createTensor(values, undefined, dtype, owner);
 }
 
 /** The dtype for plain values given as `argument`. */
@@ -48,14 +68,15 @@ export function executeByKeyword(
   const add = (argument: Argument, given: unknown) => {
     if (given instanceof Tensor) return inputs.push(given);
     const dtype = dtypeFor(definition, argument, keywords, given);
-    ensure(
-      !isDType(dtype) || !isInteger(dtype) || areWhole(given),
-      () => `${definition.name}: ${argument.name} is ${dtype}, and must be whole numbers`,
-    );
-    const converted = createTensor(given as TensorLike, undefined, dtype, Owner.internal);
-    temporaries ??= [];
-    temporaries.push(converted);
-    return inputs.push(converted);
+    try {
+      const converted = createOperand(given as TensorLike, dtype, Owner.internal);
+      temporaries ??= [];
+      temporaries.push(converted);
+      return inputs.push(converted);
+    } catch (thrown) {
+      const { code, message } = toStatusError(thrown);
+      throw new StatusError(code, `${definition.name}: ${argument.name}: ${message}`);
+    }
   };
   try {
     for (const argument of definition.inputs) {

@@ -50,17 +50,10 @@ function runCheck(check: Check, engine: Engine, values: readonly Value[]): Fault
   const flag = checker.sideWindow.runNow(check, inputs)[0].hold();
   try {
     const error = errorOf(check, flag.readSync());
-    if (error !== undefined) throw new CheckFailure(error);
+    if (error !== undefined) throw error;
     return undefined;
   } finally {
     flag.release();
-  }
-}
-
-/** A failure whose message already names its op. */
-export class CheckFailure extends StatusError {
-  constructor({ code, message }: StatusError) {
-    super(code, message);
   }
 }
 

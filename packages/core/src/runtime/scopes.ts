@@ -1,3 +1,4 @@
+import { ensure } from "../tensor/index.ts";
 import { ambient, callSynchronously, currentDevice } from "./ambient.ts";
 import { flushAll } from "./engine.ts";
 import { Owner, Tensor } from "./tensor.ts";
@@ -74,6 +75,7 @@ export function tidy<Result>(first: string | (() => Result), second?: () => Resu
 
 /** Saves a tensor from the `tidy` that it was made in, and from all around that. */
 export function keep<Kept extends Tensor>(tensor: Kept): Kept {
+  ensure(tensor instanceof Tensor, () => `keep takes one tensor, but was given ${typeof tensor}`);
   if (tensor.owner === Owner.scope && !tensor.isDisposed) tensor.leaveToUser();
   return tensor;
 }

@@ -301,6 +301,11 @@ export class Tensor<_Rank = unknown> {
     return `Tensor ${this.dtype} ${formatShape(this.partialShape)}${body}`;
   }
 
+  /** What `JSON.stringify` shows. For the values, use `await t.array()`. */
+  toJSON(): { dtype: DType; shape: PartialShape; device: string } {
+    return { dtype: this.dtype, shape: this.partialShape, device: this.device };
+  }
+
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return this.toString();
   }

@@ -1,5 +1,5 @@
 import { findOp } from "../table/index.ts";
-import { areCompatible, type DType, ensure, formatShape, type HostTensor } from "../tensor/index.ts";
+import { areCompatible, type DType, ensure, formatShape, type HostTensor, UNKNOWN } from "../tensor/index.ts";
 import { ambient, currentDevice, withAmbient, withoutRecording } from "./ambient.ts";
 import { tensor } from "./creation.ts";
 import { stoppedAssignments } from "./executor.ts";
@@ -133,7 +133,10 @@ export class Variable<_Rank = unknown> extends Tensor {
       ensure(areCompatible(value.partialShape, this.partialShape), () => {
         return `Variable ${this.name} has shape ${formatShape(this.partialShape)}, not ${formatShape(value.partialShape)}`;
       });
-      invokeAll(op, { resource: this, value });
+      // A shape that is still on its way is checked when it arrives.
+      const isPending = value.type.size === UNKNOWN;
+      const checked = isPending ? invoke("EnsureShape", { input: value, shape: this.type.shape }) : value;
+      invokeAll(op, { resource: this, value: checked });
     });
     return this;
   }

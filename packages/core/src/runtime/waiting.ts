@@ -3,7 +3,7 @@
 import { type DType, StatusError, toStatusError, UNKNOWN } from "../tensor/index.ts";
 import { type Ambient, ambient, currentDevice, NO_RECORDERS, withAmbient } from "./ambient.ts";
 import { stoppedAssignments } from "./executor.ts";
-import { CheckFailure } from "./queueing.ts";
+import { BlamedError } from "./faults.ts";
 import { actual, isAvailable, isSuspended, makeAvailable } from "./reading.ts";
 import type { Signature } from "./signature.ts";
 import { suspendedValues } from "./suspension.ts";
@@ -14,7 +14,7 @@ import { type Resource, Value } from "./value.ts";
 /** `thrown`, as a failure of the op called `name`. */
 export function blame(name: string, thrown: unknown): StatusError {
   const error = toStatusError(thrown, thrown instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL");
-  if (error instanceof CheckFailure || error.message.startsWith(`${name}: `)) return error;
+  if (error instanceof BlamedError || error.message.startsWith(`${name}: `)) return error;
   return new StatusError(error.code, `${name}: ${error.message}`, { cause: error.cause });
 }
 
@@ -60,7 +60,9 @@ export function pendingOutputs(name: string, types: Signature["outputTypes"], re
   const { executor } = ambient.context;
   const isUnwatched = types.length === 0 && ambient.onEffect === undefined;
   const blamed = results.catch((thrown) => {
-    const error = blame(name, thrown);
+    const named = blame(name, thrown);
+    const error =
+      named instanceof BlamedError ? named : new BlamedError(named.code, named.message, { cause: named.cause });
     if (executor.isAsync) executor.failures.error ??= error;
     else if (isUnwatched) stoppedAssignments.error ??= error;
     throw error;

@@ -13,6 +13,7 @@ export default defineConfig(({ mode }) =>
     test: {
       include: mode in SEPARATE_SUITES ? [SEPARATE_SUITES[mode]] : ["test/**/*.test.ts", ...exclusions],
       globalSetup: "test/support/global-setup.ts",
+      setupFiles: "test/support/finalizers.ts",
       // Stopping a worker thread while Dawn maps a buffer can abort the whole process.
       pool: "forks",
       // The default leaves one core idle, which is half of a small machine.

@@ -2,6 +2,7 @@ import v8 from "node:v8";
 import vm from "node:vm";
 import * as tf from "eagerflow";
 import { beforeEach, describe, expect, test, vi } from "vitest";
+import { runFinalizers } from "../support/finalizers.ts";
 import { counted, devices, status, useDevice } from "../support/index.ts";
 
 const { raw } = tf;
@@ -66,6 +67,7 @@ describe.each(devices)("%s", (device) => {
     await vi.waitFor(
       () => {
         collect();
+        runFinalizers();
         expect(tf.memory().numBytes).toBeLessThanOrEqual(before);
       },
       { timeout: 30_000 },

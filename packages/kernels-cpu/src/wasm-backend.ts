@@ -89,9 +89,8 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
 
   upload(dtype: StorageType, data: HostData): WasmBuffer {
     const buffer = this.allocate(dtype, data.length);
-    const bytes = bytesOf(data as TypedArray);
     this.#finish();
-    new Uint8Array(this.#heap.words.buffer, buffer.block.address, bytes.length).set(bytes);
+    this.#elementsOf(buffer).set(data as never);
     return buffer;
   }
 
@@ -102,19 +101,26 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   }
 
   readSync(buffer: WasmBuffer): HostData {
-    const { dtype, block, length } = buffer;
-    let bytes: Uint8Array;
+    const elements = this.#elementsOf(buffer);
+    const Storage = STORAGE_ARRAYS[buffer.dtype];
     try {
-      bytes = new Uint8Array(length * DTYPES[dtype].bytes);
+      // Most of a large read is the system mapping fresh pages, which only this thread can do. So it does that first.
+      const early = this.#dispatcher.hasWorkLeft ? bytesOf(new Storage(buffer.length)) : undefined;
+      for (let at = 0; early && at < early.length && this.#dispatcher.hasWorkLeft; at += SYSTEM_PAGE_BYTES)
+        early[at] = 1;
+      this.#finish();
+      if (buffer.failure !== undefined) throw buffer.failure;
+      // An array that starts as a copy is not filled with zeros first.
+      if (early === undefined) return new Storage(elements);
+      early.set(bytesOf(elements));
+      return new Storage(early.buffer);
     } catch (error) {
       throw toStatusError(error, "RESOURCE_EXHAUSTED");
     }
-    // Most of a large read is the system mapping fresh pages, which only this thread can do. So it does that first.
-    for (let at = 0; at < bytes.length && this.#dispatcher.hasWorkLeft; at += SYSTEM_PAGE_BYTES) bytes[at] = 1;
-    this.#finish();
-    if (buffer.failure !== undefined) throw buffer.failure;
-    bytes.set(new Uint8Array(this.#heap.words.buffer, block.address, bytes.length));
-    return new STORAGE_ARRAYS[dtype](bytes.buffer);
+  }
+
+  #elementsOf({ dtype, block, length }: WasmBuffer): TypedArray {
+    return new STORAGE_ARRAYS[dtype](this.#heap.words.buffer, block.address, length);
   }
 
   async read(buffer: WasmBuffer): Promise<HostData> {

@@ -20,15 +20,19 @@ export type DataFormat = "NHWC" | "NCHW";
 type Placement = Omit<SlidingWindow, "size">;
 
 function attrsOf(placement: Placement, inputShape: PartialShape, filter: Tensor): Attrs {
-  const { rank, strides, dilations, dataFormat } = placement;
-  const window = { ...placement, size: ofRank(filter, "filter", rank + 2).partialShape ?? 1 };
+  const { rank, strides, pad, dilations, dataFormat, roundingMode } = placement;
+  const size = ofRank(filter, "filter", rank + 2).partialShape ?? 1;
+  // Spreading objects here would take as long as a small convolution.
+  const window = { rank, size, strides, pad, dilations, dataFormat, roundingMode };
   const padding = paddingOf(window, inputShape);
-  return {
+  const isNamed = typeof padding === "string";
+  const attrs = {
     strides: fullRank(strides, window),
     dilations: fullRank(dilations ?? 1, window),
     data_format: dataFormat ?? (rank === 2 ? "NHWC" : "NDHWC"),
-    ...(typeof padding === "string" ? { padding } : { padding: "EXPLICIT", explicit_paddings: padding.flat() }),
+    padding: isNamed ? padding : "EXPLICIT",
   };
+  return isNamed ? attrs : { ...attrs, explicit_paddings: padding.flat() };
 }
 
 function convolve(definition: OpDefinition, x: Operand, filter: Operand, placement: Placement): Tensor {

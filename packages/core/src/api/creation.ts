@@ -110,7 +110,12 @@ export const eye = op(
 export const oneHot = op(
   "oneHot",
   (indices: Operand, depth: number, onValue: number = 1, offValue: number = 0, dtype: DType = "int32"): Tensor =>
-    invoke("OneHot", { indices: toIndices(indices), depth, on_value: onValue, off_value: offValue, T: dtype }),
+    executeOne(table.OneHot, [
+      toIndices(indices),
+      toIndices(depth),
+      toIndices(onValue, dtype),
+      toIndices(offValue, dtype),
+    ]),
 );
 
 /** A tensor of shape `[...x.shape, ...x.shape]`, with `x` on its diagonal. */

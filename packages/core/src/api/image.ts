@@ -1,10 +1,12 @@
 // `tf.image`. Images are `[batch, height, width, channels]`.
 import { cast, shapeOf } from "../ops/emit.ts";
+import * as table from "../ops/index.ts";
 import { invoke, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
+import type { OpDefinition } from "../table/index.ts";
 import { ensure, formatShape, MAX_ELEMENTS, type Shape, UNKNOWN } from "../tensor/index.ts";
 import { onesLike, range } from "./creation.ts";
 import { divNoNan, greater, lessEqual, mul, round, square, sub, where } from "./elementwise.ts";
-import { awaited, choose, ofRank, op, toFloat, toTensor } from "./operands.ts";
+import { awaited, choose, executeWithSizes, ofRank, op, toFloat, toTensor } from "./operands.ts";
 import { argMax, bincount, cumsum, max, sum } from "./reductions.ts";
 import { concat, reverse, slice } from "./shaping.ts";
 import { batched } from "./sliding-window.ts";
@@ -13,12 +15,15 @@ import { batched } from "./sliding-window.ts";
 const GREY_WEIGHTS = [0.2989, 0.587, 0.114];
 const LEVELS = 256;
 
-function resize(name: string, rawName: string) {
+function resize(name: string, definition: OpDefinition) {
   return op(
     name,
     (images: Operand, size: Shape, alignCorners: boolean = false, halfPixelCenters: boolean = false): Tensor =>
       batched(images, 4, (batch) =>
-        invoke(rawName, { images: batch, size, align_corners: alignCorners, half_pixel_centers: halfPixelCenters }),
+        executeWithSizes(definition, batch, size, {
+          align_corners: alignCorners,
+          half_pixel_centers: halfPixelCenters,
+        }),
       ),
   );
 }
@@ -29,10 +34,10 @@ function resize(name: string, rawName: string) {
  * @example
  * tf.image.resizeBilinear(photo, [224, 224]);
  */
-export const resizeBilinear = resize("resizeBilinear", "ResizeBilinear");
+export const resizeBilinear = resize("resizeBilinear", table.ResizeBilinear);
 
 /** Resizes an image or a batch to `[height, width]`, taking the nearest pixel. */
-export const resizeNearestNeighbor = resize("resizeNearestNeighbor", "ResizeNearestNeighbor");
+export const resizeNearestNeighbor = resize("resizeNearestNeighbor", table.ResizeNearestNeighbor);
 
 /** Mirrors a batch of images. */
 export const flipLeftRight = op("flipLeftRight", (images: Operand): Tensor => reverse(ofRank(images, "images", 4), 2));

@@ -1,7 +1,9 @@
 // `tf.sparse`. A sparse tensor is a matrix of coordinates, a vector of values, and a dense shape.
 
 import { cast } from "../ops/emit.ts";
-import { invoke, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
+import * as table from "../ops/index.ts";
+import { executeOne, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
+import type { OpDefinition } from "../table/index.ts";
 import { isInteger } from "../tensor/index.ts";
 import { op, toIndices, toInt32, toInt64, toTensor } from "./operands.ts";
 
@@ -37,24 +39,17 @@ export const sparseReshape = op(
   },
 );
 
-function segmentReduction(name: string, rawName: string) {
+function segmentReduction(name: string, definition: OpDefinition) {
   return op(name, (data: Operand, indices: Operand, segmentIds: Operand): Tensor => {
     const rows = toTensor(data);
     // TensorFlow's kernels take only floats; float64 holds every int32 exactly.
     const floats = isInteger(rows.dtype) ? cast(rows, "float64") : rows;
-    return cast(
-      invoke(rawName, {
-        data: floats,
-        indices: toIndices(indices),
-        segment_ids: toIndices(segmentIds),
-      }),
-      rows.dtype,
-    );
+    return cast(executeOne(definition, [floats, toIndices(indices), toIndices(segmentIds)]), rows.dtype);
   });
 }
 
 /** The sums of the rows of `data` at `indices` that share a segment id. The ids are sorted. */
-export const sparseSegmentSum = segmentReduction("sparseSegmentSum", "SparseSegmentSum");
+export const sparseSegmentSum = segmentReduction("sparseSegmentSum", table.SparseSegmentSum);
 
 /** The means of the rows of `data` at `indices` that share a segment id. The ids are sorted. */
-export const sparseSegmentMean = segmentReduction("sparseSegmentMean", "SparseSegmentMean");
+export const sparseSegmentMean = segmentReduction("sparseSegmentMean", table.SparseSegmentMean);

@@ -173,15 +173,21 @@ export function tensor(values: TensorLike, shape?: Shape | null, dtype?: DType |
 
 const NO_DIMENSIONS: Shape = [];
 
+/** Such as a shape or a list of axes. `findIndex` also visits holes. */
+function isShortVector(values: unknown): boolean {
+  return Array.isArray(values) && values.length <= MAX_RANK && values.findIndex((item) => typeof item !== "number") < 0;
+}
+
 export function createTensor(values: TensorLike, shape: Shape | undefined, dtype: DType, owner: Owner): Tensor {
-  if (
-    typeof values === "number" &&
-    (shape === undefined || shape.length === 0) &&
-    (dtype === "float32" || dtype === "int32")
-  ) {
-    const data = dtype === "float32" ? new Float32Array(1) : new Int32Array(1);
-    data[0] = values;
-    return new Tensor(tensorType(dtype, NO_DIMENSIONS), Value.onHost(dtype, 1, data), currentDevice(), owner);
+  if (dtype === "float32" || dtype === "int32") {
+    const isScalar = typeof values === "number" && (shape === undefined || shape.length === 0);
+    if (isScalar || (shape === undefined && isShortVector(values))) {
+      const length = isScalar ? 1 : (values as number[]).length;
+      const data = dtype === "float32" ? new Float32Array(length) : new Int32Array(length);
+      for (let at = 0; at < length; at++) data[at] = isScalar ? values : (values as number[])[at];
+      const type = tensorType(dtype, isScalar ? NO_DIMENSIONS : [length]);
+      return new Tensor(type, Value.onHost(dtype, length, data), currentDevice(), owner);
+    }
   }
   const converted = convert(values, shape, dtype);
   return fromHost(converted, currentDevice(), converted.isBorrowed, owner);

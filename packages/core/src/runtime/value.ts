@@ -50,6 +50,7 @@ interface Copy {
 export class Value {
   readonly dtype: DType;
   readonly size: number;
+  readonly bytes: number;
   /** Where it was computed or uploaded; `undefined` for one that was made on the host. */
   home: Engine | undefined = undefined;
   host: HostData | undefined = undefined;
@@ -87,6 +88,7 @@ export class Value {
   constructor(dtype: DType, size: number) {
     this.dtype = dtype;
     this.size = size;
+    this.bytes = size > 0 ? size * DTYPES[dtype].bytes : 0;
     if (size === 0) this.host = allocateHostData(dtype, 0);
   }
 
@@ -94,10 +96,6 @@ export class Value {
     const value = new Value(dtype, size);
     value.host = data;
     return value;
-  }
-
-  get bytes(): number {
-    return this.size > 0 ? this.size * DTYPES[this.dtype].bytes : 0;
   }
 
   get isNeeded(): boolean {

@@ -45,7 +45,8 @@ export function byName<Item>(
   flat: readonly Item[],
 ): Record<string, Item | Item[]> {
   const named: Record<string, Item | Item[]> = {};
-  for (const [position, item] of group(args, attrs, flat).entries()) named[args[position].name] = item;
+  const items = group(args, attrs, flat);
+  for (let position = 0; position < items.length; position++) named[args[position].name] = items[position];
   return named;
 }
 

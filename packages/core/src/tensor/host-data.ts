@@ -19,7 +19,7 @@ export interface HostTensor<Data extends HostData = HostData> {
 }
 
 export interface TypedArrayConstructor {
-  new (length: number): TypedArray;
+  new (lengthOrElements: number | TypedArray): TypedArray;
   new (buffer: ArrayBufferLike, byteOffset?: number, length?: number): TypedArray;
   readonly BYTES_PER_ELEMENT: number;
 }
@@ -57,7 +57,7 @@ export type Element = number | bigint | boolean | string;
 /** Stores flat `elements`, rounding or wrapping them to `dtype`. Strings must already be byte strings. */
 export function encodeElements(dtype: DType, elements: ArrayLike<Element>): HostData {
   const storage = storageTypeOf(dtype);
-  if (storage === "string") return Array.from(elements, String);
+  if (storage === "string") return Array.from(elements).map(String);
   const data = new STORAGE_ARRAYS[storage](elements.length);
   const encode = ENCODERS[storage];
   const holdsBigInts = elements instanceof BigInt64Array || elements instanceof BigUint64Array;

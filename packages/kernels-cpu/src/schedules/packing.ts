@@ -63,7 +63,7 @@ export function packBlock(
   forRuns(printer, axes, span, (run, origin) =>
     forPositions(printer, lines.axes, lines.span, (line) => {
       const index = plus(times(minus(line, lines.span.start), pitch), minus(plus(origin, along), span.start));
-      const unroll = estimate([along]) >= 4 * LANES ? 4 : 1;
+      const unroll = [4, 2].find((vectors) => estimate([along]) >= vectors * LANES) ?? 1;
       forVectors(printer, along, hasWholeRuns ? spanOf(along.extent) : run, unroll, ({ lanes, copies }) => {
         const writes = copies.flatMap((copy) => rewriteAll([{ buffer, index, value }], copy));
         // Lanes past the end of a run land where the next run will, so they need no mask.

@@ -95,7 +95,7 @@ export function sumDimensions(sizes: Shape): number {
 
 /** The parts of a shape in a row; of unknown rank if any part is. */
 export function joinShapes(...parts: (PartialShape | undefined)[]): PartialShape {
-  return parts.every(Boolean) ? (parts as Shape[]).flat() : null;
+  return parts.every(Boolean) ? ([] as number[]).concat(...(parts as Shape[])) : null;
 }
 
 /** Checks that each dimension of `source`, counted from the end, is 1 or the same as in `target`. */
@@ -109,4 +109,16 @@ export function checkBroadcast(source: PartialShape, target: PartialShape, name:
     source.every(fits),
     () => `${name} has shape ${formatShape(source)}, which does not broadcast to ${formatShape(target)}`,
   );
+}
+
+/** The number of segments that sorted ids name. */
+export function segmentCount({ values: ids }: TensorInfo): number {
+  if (ids === undefined) return UNKNOWN;
+  let misplaced = 0;
+  for (let previous = 0; misplaced < ids.length && ids[misplaced] >= previous; ) previous = ids[misplaced++];
+  ensure(
+    misplaced === ids.length,
+    () => `segment_ids[${misplaced}] is ${ids[misplaced]}, but ids must be sorted and not negative`,
+  );
+  return (ids.at(-1) ?? -1) + 1;
 }

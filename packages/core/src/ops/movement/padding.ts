@@ -1,4 +1,4 @@
-import { accumulatorOf, generate, inBounds, type Scalar } from "../../ir/index.ts";
+import { accumulatorOf, concatenate, generate, inBounds, type Scalar } from "../../ir/index.ts";
 import type { TensorInfo } from "../../table/index.ts";
 import { ensure, type PartialShape } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
@@ -82,6 +82,9 @@ function checkMirror(size: number, before: number, after: number, mode: string):
   );
 }
 
+/** From this length on, a row is copied apart from its margins, which lets it be read in order. */
+const LONG_ROW = 64;
+
 export const MirrorPad = defineOp("MirrorPad", {
   inputs: { input: "T", paddings: "Tpaddings" },
   outputs: { output: "T" },
@@ -98,13 +101,19 @@ export const MirrorPad = defineOp("MirrorPad", {
       const pastStart = index.max(index.neg().add(gap - 1));
       return pastStart.min(pastStart.neg().add(2 * size - 1 - gap)).clamp(0, size - 1);
     };
-    return generate(shape, T, (at) =>
-      input.at(
-        marginsOf(paddings).map(([before, after], axis) =>
-          before + after === 0 ? at[axis] : reflect(at[axis].sub(before), input.shape[axis]),
-        ),
-      ),
-    );
+    const margins = marginsOf(paddings);
+    const reflectAll = (at: readonly Scalar[]) =>
+      margins.map(([before, after], axis) =>
+        before + after === 0 ? at[axis] : reflect(at[axis].sub(before), input.shape[axis]),
+      );
+    const [before, after] = margins.at(-1) ?? [0, 0];
+    const width = input.shape[input.rank - 1];
+    if (before + after === 0 || width < LONG_ROW) return generate(shape, T, (at) => input.at(reflectAll(at)));
+    const columns = (count: number, source: (column: Scalar) => Scalar) =>
+      generate(shape.with(-1, count), T, (at) => input.at(reflectAll(at).with(-1, source(at[input.rank - 1]))));
+    const leading = columns(before, (column) => column.neg().add(before - 1 + gap));
+    const trailing = columns(after, (column) => column.neg().add(width - 1 - gap));
+    return concatenate([leading, columns(width, (column) => column), trailing], input.rank - 1);
   },
   gradient: (dy, { inputs: { paddings }, attrs: { mode } }) => ({
     input: () => invoke("MirrorPadGrad", { input: dy, paddings, mode }),

@@ -1,5 +1,5 @@
 // Local response normalisation: each channel is divided by a power of the energy of those around it.
-import { generate, type LazyTensor, map, pow, reduce } from "../../ir/index.ts";
+import { generate, type LazyTensor, map, pow, reduce, type Scalar } from "../../ir/index.ts";
 import { tensor } from "../../runtime/index.ts";
 import {
   ensure,
@@ -40,13 +40,18 @@ function energyOf(image: LazyTensor, settings: Settings): LazyTensor {
   return map("float32", [sumNeighbours(squares, settings)], (total) => total.mul(settings.alpha).add(settings.bias));
 }
 
+/** As in TensorFlow, the default exponent takes a square root, which costs far less than a power. */
+function dampingOf(energy: Scalar, { beta }: Settings): Scalar {
+  return beta === 0.5 ? energy.like(1).div(energy.sqrt()) : pow(energy, energy.like(-beta));
+}
+
 export const LRN = defineOp("LRN", {
   inputs: { input: "T" },
   outputs: { output: "T" },
   attrs: ATTRS,
   shape: ({ input }, settings) => checkedShape(input.shape, "input", settings),
   lower: ({ input }, settings) =>
-    map(settings.T, [input, energyOf(input, settings)], (x, energy) => x.mul(pow(energy, energy.like(-settings.beta)))),
+    map(settings.T, [input, energyOf(input, settings)], (x, energy) => x.mul(dampingOf(energy, settings))),
   gradient: (input_grads, { inputs, output, attrs: { depth_radius, bias, alpha, beta } }) => ({
     input: () =>
       invoke("LRNGrad", {
@@ -81,7 +86,7 @@ export const LRNGrad = defineOp("LRNGrad", {
     const energies = energyOf(input_image, settings);
     const pulls = map("float32", [input_grads, output_image, energies], (dy, y, energy) => dy.mul(y).div(energy));
     return map(T, [input_grads, input_image, energies, sumNeighbours(pulls, settings)], (dy, x, energy, pull) =>
-      dy.mul(pow(energy, energy.like(-beta))).sub(x.mul(pull).mul(2 * alpha * beta)),
+      dy.mul(dampingOf(energy, settings)).sub(x.mul(pull).mul(2 * alpha * beta)),
     );
   },
   gradient: (upstream, { inputs: { input_grads: dy, input_image: x, output_image: y }, attrs }) => {

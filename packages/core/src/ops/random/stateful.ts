@@ -39,8 +39,10 @@ function floatOp(name: string, keyedName: string) {
     attrs: { ...SEED_ATTRS, dtype: attr.type(FLOAT_TYPES), T: INDEX_TYPE },
     constants: ["shape"],
     shape: ({ shape }) => shapeValue(shape, "shape"),
-    run: ({ shape }, attrs) =>
-      invoke(keyedName, { shape: indexVector(shape), ...reserve(name, attrs, blocksFor(shape)), dtype: attrs.dtype }),
+    run({ shape }, attrs) {
+      const { key, counter, alg } = reserve(name, attrs, blocksFor(shape));
+      return invoke(keyedName, { shape, key, counter, alg, dtype: attrs.dtype });
+    },
     isStateful: true,
     gradient: null,
   });

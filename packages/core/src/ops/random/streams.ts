@@ -1,6 +1,5 @@
 // Where each stateful random op has got to. As in TensorFlow, calls with the same op and attrs continue one stream.
 import { currentContext, fromHost, type Tensor } from "../../runtime/index.ts";
-import { hostTensor } from "../../tensor/index.ts";
 import { PHILOX } from "./signatures.ts";
 
 /** A program that seeds every call anew must not grow for ever. The stream that was idle longest starts again. */
@@ -14,6 +13,9 @@ interface Position {
 
 type Seeds = Readonly<Record<"seed" | "seed2", number | bigint>>;
 
+/** Calls of one op with equal attrs mostly share the object, and spelling it out takes as long as a small draw. */
+const identities = new WeakMap<Seeds, string>();
+
 function createPositions(): Map<string, Position> {
   return new Map();
 }
@@ -24,10 +26,17 @@ function startOf({ seed, seed2 }: Seeds): Position {
   return { key, counter: high << 64n };
 }
 
+function wordsOf(...words: bigint[]): Tensor {
+  const data = new BigUint64Array(words.length);
+  for (let at = 0; at < words.length; at++) data[at] = words[at];
+  return fromHost({ dtype: "uint64", shape: [words.length], data });
+}
+
 /** The inputs of a keyed op that draws from the next `blocks` blocks of the stream of op `name`. */
 export function reserve(name: string, attrs: Seeds, blocks: number): { key: Tensor; counter: Tensor; alg: number } {
   const positions = currentContext().caches.obtain(createPositions, createPositions);
-  const identity = `${name} ${Object.values(attrs)}`;
+  const identity = identities.get(attrs) ?? `${name} ${Object.values(attrs)}`;
+  identities.set(attrs, identity);
   const position = positions.get(identity) ?? startOf(attrs);
   positions.delete(identity);
   positions.set(identity, position);
@@ -35,8 +44,8 @@ export function reserve(name: string, attrs: Seeds, blocks: number): { key: Tens
   const { key, counter } = position;
   position.counter += BigInt(blocks);
   return {
-    key: fromHost(hostTensor("uint64", [1], [key])),
-    counter: fromHost(hostTensor("uint64", [2], [counter, counter >> 64n])),
+    key: wordsOf(key),
+    counter: wordsOf(counter, counter >> 64n),
     alg: PHILOX,
   };
 }

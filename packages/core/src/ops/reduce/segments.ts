@@ -44,7 +44,7 @@ import {
   zerosLike,
   zerosShapedLike,
 } from "../emit.ts";
-import { sizeValue } from "../movement/arguments.ts";
+import { segmentCount, sizeValue } from "../movement/arguments.ts";
 import { gather } from "../movement/index-tensors.ts";
 import { finiteNeutralOf, neutralOf } from "./along-axes.ts";
 
@@ -109,16 +109,6 @@ function savedBy(gradient: Gradient): ("data" | "output")[] {
   return gradient === productGradient ? ["data"] : [];
 }
 
-function segmentCount(ids: readonly number[] | undefined): number {
-  if (ids === undefined) return UNKNOWN;
-  const misplaced = ids.findIndex((id, position) => id < (ids[position - 1] ?? 0));
-  ensure(
-    misplaced < 0,
-    () => `segment_ids[${misplaced}] is ${ids[misplaced]}, but ids must be sorted and not negative`,
-  );
-  return (ids.at(-1) ?? -1) + 1;
-}
-
 /** `finish` is given each total and the size of its segment. */
 function sortedSegments(
   name: string,
@@ -136,7 +126,7 @@ function sortedSegments(
       const [length] = withRank(segment_ids.shape, 1, "segment_ids");
       const shape = withRankAtLeast(data.shape, 1, "data");
       mergeDimensions(shape?.[0] ?? UNKNOWN, length, "the lengths of data and segment_ids");
-      return shape?.with(0, segmentCount(segment_ids.values)) ?? null;
+      return shape?.with(0, segmentCount(segment_ids)) ?? null;
     },
     lower: ({ data, segment_ids }, { T }, shape) => {
       const totals = reduceSegments(reducer, data, segment_ids, shape);

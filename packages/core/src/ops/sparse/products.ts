@@ -2,14 +2,12 @@
 import { accumulatorOf, fill, generate, type LazyTensor, Scalar, scatter } from "../../ir/index.ts";
 import type { TensorInfo } from "../../table/index.ts";
 import {
-  ensure,
   FLOAT_TYPES,
   mergeDimensions,
   NUMBER_TYPES,
   type PartialShape,
   REAL_TYPES,
   type Shape,
-  UNKNOWN,
   withRank,
   withRankAtLeast,
 } from "../../tensor/index.ts";
@@ -20,6 +18,7 @@ import {
   INDEX_TYPE_OR_INT32,
   INDEX_TYPE_OR_INT64,
   joinShapes,
+  segmentCount,
   shapeValue,
   sizeValue,
   vectorLength,
@@ -83,13 +82,6 @@ function segmentsShape(rows: TensorInfo, { indices, segment_ids }: Selection<Ten
   return joinShapes([count], withRankAtLeast(rows.shape, 1, "the first input")?.slice(1));
 }
 
-function segmentCount({ values }: TensorInfo): number {
-  if (values === undefined) return UNKNOWN;
-  const wrong = values.findIndex((id, position) => id < (values[position - 1] ?? 0));
-  ensure(wrong < 0, () => `segment_ids[${wrong}] is ${values[wrong]}, but the ids must be sorted and not negative`);
-  return (values.at(-1) ?? -1) + 1;
-}
-
 /** Adds row `from[i]` of `source` to row `to[i]` of zeros, in the dtype that sums are kept in. */
 function addRows(source: LazyTensor, from: LazyTensor, to: LazyTensor, shape: Shape): LazyTensor {
   return scatter(fill(shape, accumulatorOf(source.dtype), 0), "sum", from.shape, shape.slice(1), (entry, inner) => ({
@@ -127,10 +119,6 @@ function segmentOps(combiner: Combiner) {
     outputs: { output: "T" },
     lower: ({ data, indices, segment_ids }: Inputs<LazyTensor>, _: unknown, shape: Shape) =>
       weighted(addRows(data, indices, segment_ids, shape), segment_ids, combiner).cast(data.dtype),
-    check: ({ data, indices, segment_ids }: Inputs<LazyTensor>, _: unknown, shape: Shape) => [
-      indexCheck(indices, data.shape[0]),
-      indexCheck(segment_ids, shape[0], "segment_ids"),
-    ],
     gradient: (grad: Tensor, { inputs: { data, indices, segment_ids } }: { inputs: Inputs<Tensor> }) => ({
       data: () => invoke(`${name}Grad`, { grad, indices, segment_ids, output_dim0: sizeBetween(data, 0, 1) }),
     }),
@@ -141,6 +129,8 @@ function segmentOps(combiner: Combiner) {
     inputs: { data: "T", ...selection },
     attrs,
     sizedBy: ["segment_ids"],
+    // The ids were checked when the segments were counted.
+    check: ({ data, indices }) => indexCheck(indices, data.shape[0]),
     shape: (inputs) => segmentsShape(inputs.data, inputs, segmentCount(inputs.segment_ids)),
   });
   const counted = defineOp(`${name}WithNumSegments`, {
@@ -148,6 +138,10 @@ function segmentOps(combiner: Combiner) {
     inputs: { data: "T", ...selection, num_segments: "Tnumsegments" },
     attrs: { ...attrs, Tnumsegments: INDEX_TYPE_OR_INT32 },
     constants: ["num_segments"],
+    check: ({ data, indices, segment_ids }, _, shape) => [
+      indexCheck(indices, data.shape[0]),
+      indexCheck(segment_ids, shape[0], "segment_ids"),
+    ],
     shape: (inputs) => segmentsShape(inputs.data, inputs, sizeValue(inputs.num_segments, "num_segments")),
   });
   const backward = defineOp(`${name}Grad`, {

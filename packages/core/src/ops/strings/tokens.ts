@@ -4,7 +4,6 @@ import {
   decodeNumbers,
   ensure,
   type HostTensor,
-  hostTensor,
   INDEX_TYPES,
   indices,
   type PartialShape,
@@ -23,19 +22,35 @@ function sparseShapes(input: TensorInfo, separator: TensorInfo, name: string): P
   return [[UNKNOWN, 2], [UNKNOWN], [2]];
 }
 
-function splitEach(input: HostTensor, split: (text: string) => string[]): HostTensor[] {
-  const [coordinates, tokens]: [number[], string[]] = [[], []];
+/** `split` appends a string's tokens to those of the strings before it. */
+function splitEach(input: HostTensor, split: (text: string, tokens: string[]) => void): HostTensor[] {
+  const tokens: string[] = [];
+  const ends = stringsOf(input).map((text) => {
+    split(text, tokens);
+    return tokens.length;
+  });
+  const coordinates = new BigInt64Array(2 * tokens.length);
+  // Writing only the low halves makes no `bigint`.
+  const halves = new Int32Array(coordinates.buffer);
   let width = 0;
-  for (const [row, text] of stringsOf(input).entries()) {
-    const parts = split(text);
-    for (const [column, token] of parts.entries()) {
-      coordinates.push(row, column);
-      tokens.push(token);
+  for (let row = 0, at = 0; row < ends.length; row++) {
+    width = Math.max(width, ends[row] - at);
+    for (let column = 0; at < ends[row]; at++, column++) {
+      halves[4 * at] = row;
+      halves[4 * at + 2] = column;
     }
-    width = Math.max(width, parts.length);
   }
-  const denseShape = vectorOf("int64", [input.shape[0], width]);
-  return [hostTensor("int64", [tokens.length, 2], coordinates), vectorOf("string", tokens), denseShape];
+  return [
+    { dtype: "int64", shape: [tokens.length, 2], data: coordinates },
+    { dtype: "string", shape: [tokens.length], data: tokens },
+    vectorOf("int64", [input.shape[0], width]),
+  ];
+}
+
+function splitEachInto(input: HostTensor, split: (text: string) => string[]): HostTensor[] {
+  return splitEach(input, (text, tokens) => {
+    for (const token of split(text)) tokens.push(token);
+  });
 }
 
 export const StringSplit = defineOp("StringSplit", {
@@ -45,8 +60,17 @@ export const StringSplit = defineOp("StringSplit", {
   shape: ({ input, delimiter }) => sparseShapes(input, delimiter, "delimiter"),
   host: ({ input, delimiter }, { skip_empty }) => {
     const [bytes] = stringsOf(delimiter);
-    const anyByte = bytes.length <= 1 ? bytes : new RegExp(`[${bytes.replace(/\W/g, "\\$&")}]`);
-    return splitEach(input, (text) => (text ? text.split(anyByte).filter((token) => token || !skip_empty) : []));
+    if (bytes === "") return splitEachInto(input, (text) => text.split(""));
+    const isDelimiter = new Array<boolean>(256).fill(false);
+    for (const byte of bytes) isDelimiter[byte.charCodeAt(0)] = true;
+    return splitEach(input, (text, tokens) => {
+      if (text === "") return;
+      for (let start = 0, end = 0; end <= text.length; end++) {
+        if (end < text.length && !isDelimiter[text.charCodeAt(end)]) continue;
+        if (end > start || !skip_empty) tokens.push(text.slice(start, end));
+        start = end + 1;
+      }
+    });
   },
   gradient: null,
 });
@@ -72,7 +96,7 @@ export const StringSplitV2 = defineOp("StringSplitV2", {
   shape: ({ input, sep }) => sparseShapes(input, sep, "sep"),
   host: ({ input, sep }, { maxsplit }) => {
     const [separator] = stringsOf(sep);
-    return splitEach(input, (text) => {
+    return splitEachInto(input, (text) => {
       if (maxsplit === 0) return [text];
       if (separator === "") return splitWords(text, maxsplit);
       const parts = text.split(separator);

@@ -51,6 +51,8 @@ import {
 
 /** Each piece is checked while the next is on its way, and progress is reported between them. */
 const PIECE_BYTES = 4 << 20;
+/** A buffer past this size is not kept for the smaller parts that follow. */
+export const LARGE_BYTES = 16 << 20;
 /** An open file may hold a connection, and a browser has only six for each host. */
 const MAX_OPEN_SHARDS = 3;
 
@@ -190,19 +192,26 @@ export class BundleReader {
     }
     const file = await this.#sandbox.openForReading(shardUri(this.#prefix, shard, this.#index.shardCount));
     this.#shards.set(shard, file);
-    let largest = 0;
     for (const { name, offset, size } of this.#expected.get(shard) ?? []) {
       if (offset + size > (file.size ?? Infinity)) throw await this.#truncated(file, name);
-      largest = Math.max(largest, size);
     }
-    if (largest > this.#scratch.length) this.#scratch = new Uint8Array(largest);
     return file;
+  }
+
+  #scratchOf(size: number): Uint8Array<ArrayBuffer> {
+    const { length, buffer } = this.#scratch;
+    if (length < size || length > Math.max(4 * size, LARGE_BYTES)) {
+      // A transfer to nothing gives the memory back now, where dropping the buffer would wait for a major collection.
+      structuredClone(null, { transfer: [buffer] });
+      this.#scratch = new Uint8Array(Math.max(size, Math.min(2 * size, LARGE_BYTES)));
+    }
+    return this.#scratch.subarray(0, size);
   }
 
   async #readPart(dtype: DType, part: Part, onBytes: (count: number) => void): Promise<HostData> {
     const { name } = part;
     const file = await this.#open(part.shard);
-    const bytes = this.#scratch.subarray(0, part.size);
+    const bytes = this.#scratchOf(part.size);
     const pieceAt = (start: number) => bytes.subarray(start, start + PIECE_BYTES);
     const storage = storageTypeOf(dtype);
     let checksum = 0;

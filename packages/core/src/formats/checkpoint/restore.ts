@@ -1,5 +1,5 @@
 // From a checkpoint to tensors on a device, one at a time.
-import type { Sandbox, Uri } from "../../io/index.ts";
+import { fileSystemOf, type Sandbox, type Uri } from "../../io/index.ts";
 import { type Device, fromHost, Owner, type Tensor } from "../../runtime/index.ts";
 import {
   bytesOf,
@@ -12,7 +12,7 @@ import {
   sameShape,
   toStatusError,
 } from "../../tensor/index.ts";
-import { BundleReader, type Selection } from "./reader.ts";
+import { BundleReader, LARGE_BYTES, type Selection } from "./reader.ts";
 import { parseSpecification } from "./slices.ts";
 
 /** `digest` copies what it is given, so it is given pieces. */
@@ -42,6 +42,12 @@ function select(reader: BundleReader, { key, slice = "", dtype, shape }: Restore
 
 function inFileOrder({ parts: [a] }: Selection, { parts: [b] }: Selection): number {
   return (a?.shard ?? 0) - (b?.shard ?? 0) || (a?.offset ?? 0) - (b?.offset ?? 0);
+}
+
+/** The buffer that large tensors need is then gone before memory is at its fullest. */
+function largestFirst(a: Selection, b: Selection): number {
+  const [first, second] = [a, b].map(({ parts: [part] }) => Math.max(part?.size ?? 0, LARGE_BYTES));
+  return second - first || inFileOrder(a, b);
 }
 
 /** Tensors that differ in this are not equal. */
@@ -90,7 +96,7 @@ export async function restoreTensors(
     const counts = new Map<string, number>();
     for (const { fingerprint } of selections) counts.set(fingerprint, (counts.get(fingerprint) ?? 0) + 1);
     const byContents = new Map<string, Tensor>();
-    for (const selection of selections.sort(inFileOrder)) {
+    for (const selection of selections.sort(fileSystemOf(prefix).isRemote ? inFileOrder : largestFirst)) {
       const { fingerprint, position } = selection;
       const host = await reader.read(selection, report);
       const digest = counts.get(fingerprint) === 1 ? undefined : await digestOf(host.data);

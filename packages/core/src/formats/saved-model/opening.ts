@@ -4,7 +4,7 @@ import type { Output } from "../../graph/index.ts";
 import { Session } from "../../graph/session/index.ts";
 import { describeUri, parentOf, type Sandbox } from "../../io/index.ts";
 import { dispose, type Tensor, tensor, withAmbient } from "../../runtime/index.ts";
-import { ensure, StatusError } from "../../tensor/index.ts";
+import { ensure, StatusError, toStatusError } from "../../tensor/index.ts";
 import { importGraphDef } from "../graph-def/import.ts";
 import { type LoadOptions, ModelFolder, type ModelSource, namesIn } from "../model-folder.ts";
 import { GraphDefSchema } from "../protobuf/generated/graph_pb.ts";
@@ -45,6 +45,12 @@ export async function runWithPaths(
   try {
     await session.complete(feeds, [], nodes, purpose);
     await session.ready();
+  } catch (thrown) {
+    // The ops that a failure has passed through mean nothing to whoever loads or saves.
+    const { code, message, cause } = toStatusError(thrown);
+    throw new StatusError(code, `${purpose} failed: ${message.replace(/^(\w+: )+/, "").replace(purpose, "it")}`, {
+      cause,
+    });
   } finally {
     dispose(feeds.map(([, fed]) => fed));
   }

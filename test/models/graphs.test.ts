@@ -4,7 +4,7 @@ import { fromJson, toBinary } from "@bufbuild/protobuf";
 import { exportGraph, GraphDefSchema, importGraphDef } from "@eagerflow/core/formats";
 import * as tf from "eagerflow";
 import { describe, expect, test } from "vitest";
-import { status } from "../support/index.ts";
+import { near, status } from "../support/index.ts";
 import { scratchFolders } from "./folders.ts";
 import { constant, FLOAT, INT32, node, placeholder, STRING, text } from "./nodes.ts";
 
@@ -46,6 +46,36 @@ describe("import", () => {
       using graph = await load(definition);
       expect(await fetch(graph, { x: [1, 2] }, "call:0", "call:1")).toEqual([[2], [1]]);
     }
+  });
+
+  test("runs a batched function, a retired batch norm and a reference table", async () => {
+    const types = (...list) => ({ list: { type: list } });
+    const batching = { f: { func: { name: "halves" } }, Tin: types("DT_FLOAT"), Tout: types("DT_FLOAT", "DT_FLOAT") };
+    const norm = (name, b) =>
+      node(name, "BatchNormWithGlobalNormalization", ["image", "three", "three", "three", "three"], {
+        T: FLOAT,
+        variance_epsilon: { f: 1 },
+        scale_after_normalization: { b },
+      });
+    using graph = await load(
+      graphDef(
+        [
+          node("x", "PlaceholderV2", [], { dtype: FLOAT, shape: { shape: { unknownRank: true } } }),
+          node("batched", "BatchFunction", ["x"], { ...batching, Tcaptured: types() }),
+          constant("image", FLOAT, [1, 1, 1, 1], [7]),
+          constant("three", FLOAT, [1], [3]),
+          norm("scaled", true),
+          norm("unscaled", false),
+          node("table", "HashTable", [], { key_dtype: STRING, value_dtype: FLOAT }),
+          constant("key", STRING, [1], [text("a")]),
+          node("fill", "InitializeTable", ["table", "key", "three"], { Tkey: STRING, Tval: FLOAT }),
+          node("size", "LookupTableSize", ["table", "^fill"]),
+        ],
+        [HALVES],
+      ),
+    );
+    const results = await fetch(graph, { x: [1, 2] }, "batched:1", "scaled", "unscaled", "size");
+    expect(results.flat(4).map(Number)).toEqual(near([1, 9, 5, 1]));
   });
 
   test("refuses only a run that needs unknown ops, and names them all", async () => {

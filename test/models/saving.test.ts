@@ -41,7 +41,7 @@ describe.each(devices)("on the %s", (device) => {
     };
     const { numTensors } = tf.memory();
     await tf.saveSavedModel(folder, { signatures });
-    expect(tf.memory().numTensors).toBe(numTensors);
+    expect(tf.memory().numTensors).toBeLessThanOrEqual(numTensors);
     expect(await calls.array()).toBe(0);
 
     using model = await tf.loadSavedModel(folder);

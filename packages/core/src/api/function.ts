@@ -7,16 +7,7 @@ import {
   type TensorSpec,
   typeOfSpec,
 } from "../graph/index.ts";
-import {
-  ambient,
-  endStepIfLong,
-  scoped,
-  Tensor,
-  type TensorType,
-  Trie,
-  type TrieNode,
-  Variable,
-} from "../runtime/index.ts";
+import { endCall, scoped, Tensor, type TensorType, Trie, type TrieNode, Variable } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
 
 export type { TensorSpec };
@@ -109,7 +100,7 @@ class Traces {
     node.item ??= this.#trace(self, args, tensors);
     const { definition, captures, result } = node.item;
     const outputs = definition.call([...tensors, ...captures]);
-    if (ambient.tracer === undefined && ambient.recorders.length === 0) endStepIfLong();
+    endCall();
     let position = 0;
     return replaceLeaves(result, isTensor, () => outputs[position++]);
   }

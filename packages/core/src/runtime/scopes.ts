@@ -100,6 +100,11 @@ export function endIteration(): void {
   flushAll(LOOP_WINDOW_LENGTH);
 }
 
+/** A call of a function or a model is a whole step, unless a tape or a tracer makes it part of a larger one. */
+export function endCall(): void {
+  if (ambient.tracer === undefined && ambient.recorders.length === 0) endStepIfLong();
+}
+
 export interface MemoryInfo {
   /** Tensors and variables that have not been disposed. */
   numTensors: number;

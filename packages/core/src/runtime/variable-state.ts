@@ -7,6 +7,9 @@ import { Owner, Tensor } from "./tensor.ts";
 import type { TensorType } from "./tensor-type.ts";
 import type { Resource, Value } from "./value.ts";
 
+/** The name by which TensorFlow asks for a resource that only its handle owns. */
+export const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
 /** A variable's current version. Values are immutable, so an assignment only changes which one this holds. */
 export class VariableState implements Resource {
   readonly name: string;

@@ -9,6 +9,7 @@ import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
 import { tableName } from "../protobuf/op-names.ts";
 import { dtypeFromCode } from "../protobuf/types.ts";
 import { unfused } from "./fused.ts";
+import { modernized } from "./stand-ins.ts";
 
 /** The functions that imported nodes may name. */
 export interface FunctionSource {
@@ -34,10 +35,6 @@ export interface ImportOptions extends NodePolicy {
   /** Which of a node's outputs an edge means. By default it reads `node` or `node:index`. */
   outputOf?(node: GraphNode, edge: string): Output;
 }
-
-/** TensorFlow 1 passed tables by reference. Each of these ops has a twin that takes a resource and is otherwise alike. */
-const REFERENCE_TABLE_OP =
-  /^((Mutable(Dense)?)?HashTable(OfTensors)?|InitializeTable(FromTextFile)?|LookupTable(Find|Size|Insert|Import|Export))$/;
 
 /** The node that an edge comes from. */
 export function sourceOf(edge: string): string {
@@ -87,7 +84,7 @@ function operationOf(definition: NodeDef, functions: FunctionSource | undefined)
   const { op } = definition;
   const signature = functions?.signatureOf(op);
   if (functions === undefined || signature === undefined) {
-    return { op: REFERENCE_TABLE_OP.test(op) ? `${op}V2` : op, attrs: attrsOf(definition, functions) };
+    return { op, attrs: attrsOf(definition, functions) };
   }
   const attrs = {
     f: functions.bind({ name: op, attrs: {} }),
@@ -142,7 +139,7 @@ export function importNodes(
   definitions: readonly NodeDef[],
   { functions, keepsDevices, sandbox, prefix = "", external, outputOf = indexedOutput }: ImportOptions = {},
 ): Map<string, GraphNode> {
-  const order = sorted(definitions.flatMap(unfused), (edge) => external?.(edge) !== undefined);
+  const order = sorted(definitions.flatMap(unfused).flatMap(modernized), (edge) => external?.(edge) !== undefined);
   const nodes = new Map<string, GraphNode>();
   for (const definition of order) {
     const { name, device } = definition;

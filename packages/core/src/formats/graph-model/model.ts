@@ -2,16 +2,7 @@
 // go in and come out, whatever the graph holds.
 import type { Graph, Output } from "../../graph/index.ts";
 import { Session } from "../../graph/session/index.ts";
-import {
-  ambient,
-  dispose,
-  endStepIfLong,
-  invoke,
-  type Operand,
-  scoped,
-  Tensor,
-  tensorsIn,
-} from "../../runtime/index.ts";
+import { dispose, endCall, invoke, type Operand, scoped, Tensor, tensorsIn } from "../../runtime/index.ts";
 import { hasOp } from "../../table/index.ts";
 import { type DType, ensure, isFloat, isInteger } from "../../tensor/index.ts";
 import type { ModelFolder } from "../model-folder.ts";
@@ -127,7 +118,7 @@ export class GraphModel {
       const found = this.session.run(feeds, fetches, [], "The model");
       return found.map((result) => cast(result, narrowed(result.dtype)));
     });
-    if (ambient.tracer === undefined && ambient.recorders.length === 0) endStepIfLong();
+    endCall();
     return results.length === 1 ? results[0] : results;
   }
 

@@ -1,5 +1,5 @@
 import type { Output } from "../../graph/index.ts";
-import { ambient, endStepIfLong, fromHost, type Operand, scoped, type Tensor, tensor } from "../../runtime/index.ts";
+import { endCall, fromHost, type Operand, scoped, type Tensor, tensor } from "../../runtime/index.ts";
 import { ensure } from "../../tensor/index.ts";
 import type { SignatureDef, TensorInfo } from "../protobuf/generated/saved_model_pb.ts";
 import { tensorFromProto } from "../protobuf/tensors.ts";
@@ -75,7 +75,7 @@ export function createSignature(name: string, definition: SignatureDef, model: O
       for (const [output, path] of assets) feeds.push([output, tensor(path, [], "string")]);
       return session.run(feeds, fetches, [], label);
     });
-    if (ambient.tracer === undefined && ambient.recorders.length === 0) endStepIfLong();
+    endCall();
     return Object.fromEntries(outputs.map(({ key }, position) => [key, results[position]]));
   }
 

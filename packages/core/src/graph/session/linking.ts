@@ -5,7 +5,7 @@ import { type AttrValue, completeAttrs, type FunctionReference, hasOp } from "..
 import { type DType, ensure, type HostTensor, StatusError, toStatusError } from "../../tensor/index.ts";
 import { callable } from "../frames/index.ts";
 import { GraphFunction } from "../function.ts";
-import { Graph, type GraphNode, type NodeDescription, type Output, prune } from "../graph.ts";
+import { Graph, type GraphNode, type Output, prune } from "../graph.ts";
 import { isReferenceVariable, twinOf } from "./references.ts";
 
 /** A larger constant is kept by the session, so that every run shares one copy. */
@@ -30,14 +30,39 @@ export interface SessionState {
   linked(definition: GraphFunction): GraphFunction;
 }
 
+interface NodeCopy {
+  output(index: number): Output | undefined;
+  /** What must have run for the original to count as run. */
+  readonly completion: readonly GraphNode[];
+}
+
 /** Where one function's outputs and nodes are in the copy. */
-interface Scope {
-  readonly outputs: Map<Output, Output>;
-  /** For each node, what must have run for it to count as run. */
-  readonly completions: Map<GraphNode, readonly GraphNode[]>;
-  /** What the call that is being inlined waits for. */
-  readonly controlInputs: readonly GraphNode[];
-  readonly callers: readonly GraphFunction[];
+class Scope {
+  readonly #parameters: ReadonlyMap<Output, Output>;
+  readonly #copies = new Map<GraphNode, NodeCopy>();
+
+  constructor(parameters: readonly Output[], given: readonly Output[]) {
+    this.#parameters = new Map(parameters.map((parameter, position) => [parameter, given[position]]));
+  }
+
+  add(node: GraphNode, copy: NodeCopy): void {
+    this.#copies.set(node, copy);
+  }
+
+  /** False for a loop's back edge, until its node is copied. */
+  has(output: Output): boolean {
+    return this.#parameters.has(output) || this.#copies.has(output.node);
+  }
+
+  outputFor(output: Output): Output {
+    const found = this.#parameters.get(output) ?? this.#copies.get(output.node)?.output(output.index);
+    ensure(found, () => `Node ${output.node.name} has no output ${output.index}`);
+    return found;
+  }
+
+  completionsOf(nodes: readonly GraphNode[]): GraphNode[] {
+    return nodes.flatMap((node) => this.#copies.get(node)?.completion ?? []);
+  }
 }
 
 function calleeOf({ op, attrs }: GraphNode): GraphFunction | undefined {
@@ -68,24 +93,22 @@ export class Linker {
     dtypes: readonly DType[],
   ): GraphFunction {
     const feeds = inputs.map((input, position) => {
-      const feed = this.#add({ op: "Placeholder", name: input.node.name, attrs: { dtype: dtypes[position] } }).output();
+      const feed = this.#graph
+        .add({ op: "Placeholder", name: input.node.name, attrs: { dtype: dtypes[position] } })
+        .output();
       if (!this.#mayCapture) feed.type = input.type;
       feed.contents = input.contents;
       return feed;
     });
     const scope = this.#copy(prune(inputs, outputs, targets), inputs, feeds, [], []);
-    const ran = targets.flatMap((target) => scope.completions.get(target) ?? []);
+    const ran = scope.completionsOf(targets);
     return callable({
       name,
       graph: this.#graph,
-      outputs: outputs.map((output) => this.#value(scope.outputs.get(output) as Output)),
+      outputs: outputs.map((output) => this.#value(scope.outputFor(output))),
       inputs: [...feeds, ...this.#captured.values()],
       targets: [...ran, ...this.#effects],
     });
-  }
-
-  #add(description: NodeDescription, prototype?: Prototype): GraphNode {
-    return this.#graph.add(description, prototype);
   }
 
   /** `output` itself, or a read of it if it is a reference. */
@@ -93,7 +116,7 @@ export class Linker {
     const dtype = this.#references.get(output);
     if (dtype === undefined) return output;
     const name = `${output.node.name}/read`;
-    return this.#add({ op: "ReadVariableOp", name, inputs: [output], controlInputs, attrs: { dtype } }).output();
+    return this.#graph.add({ op: "ReadVariableOp", name, inputs: [output], controlInputs, attrs: { dtype } }).output();
   }
 
   #copy(
@@ -103,31 +126,24 @@ export class Linker {
     controlInputs: readonly GraphNode[],
     callers: readonly GraphFunction[],
   ): Scope {
-    const copies = new Map<GraphNode, (index: number) => Output>();
-    const scope: Scope = { outputs: new Outputs(copies), completions: new Map(), controlInputs, callers };
-    for (const [position, parameter] of parameters.entries()) scope.outputs.set(parameter, given[position]);
+    const scope = new Scope(parameters, given);
     const mayInline = !hasFrames(nodes);
-    const merges: [GraphNode, GraphNode][] = [];
+    const backEdges: { merge: GraphNode; position: number; source: Output }[] = [];
     for (const node of nodes) {
-      const controls = [...controlInputs, ...node.controlInputs.flatMap((each) => scope.completions.get(each) ?? [])];
-      const inputs = node.inputs.flatMap((input) => scope.outputs.get(input) ?? []);
+      const controls = [...controlInputs, ...scope.completionsOf(node.controlInputs)];
+      const inputs = node.inputs.filter((input) => scope.has(input)).map((input) => scope.outputFor(input));
       const inlined = mayInline ? this.#inline(node, inputs, controls, callers) : undefined;
       if (inlined !== undefined) {
-        copies.set(node, (index) => inlined.outputs[index] ?? noOutput(node, index));
-        scope.completions.set(node, inlined.completion);
+        scope.add(node, inlined);
         continue;
       }
       const copy = this.#capture(node) ?? this.#copyNode(node, inputs, controls);
-      if (inputs.length < node.inputs.length) merges.push([node, copy]);
-      copies.set(node, (index) => copy.output(index));
-      scope.completions.set(node, [copy]);
-    }
-    // A loop's back edges come from nodes that had no copy yet.
-    for (const [merge, copy] of merges) {
-      for (const [position, input] of merge.inputs.entries()) {
-        if (input.node.index >= merge.index) copy.inputs.splice(position, 0, scope.outputs.get(input) as Output);
+      for (const [position, source] of node.inputs.entries()) {
+        if (!scope.has(source)) backEdges.push({ merge: copy, position, source });
       }
+      scope.add(node, { output: (index) => copy.output(index), completion: [copy] });
     }
+    for (const { merge, position, source } of backEdges) merge.inputs.splice(position, 0, scope.outputFor(source));
     return scope;
   }
 
@@ -139,13 +155,13 @@ export class Linker {
       return `${callee.name} takes ${callee.inputs.length} inputs, not ${inputs.length} (at node ${call.name})`;
     });
     const values = inputs.map((input) => this.#value(input, controls));
-    const start = controls.length > 1 ? [this.#add({ op: "NoOp", controlInputs: controls })] : controls;
+    const start = controls.length > 1 ? [this.#graph.add({ op: "NoOp", controlInputs: controls })] : controls;
     const scope = this.#copy(callee.nodes, callee.inputs, values, start, [...callers, callee]);
-    const outputs = callee.outputs.map((output) => this.#value(scope.outputs.get(output) as Output));
-    const ran = callee.targets.flatMap((target) => scope.completions.get(target) ?? []);
-    const end = this.#add({ op: "NoOp", name: call.name, controlInputs: [...start, ...ran] });
+    const outputs = callee.outputs.map((output) => this.#value(scope.outputFor(output)));
+    const ran = scope.completionsOf(callee.targets);
+    const end = this.#graph.add({ op: "NoOp", name: call.name, controlInputs: [...start, ...ran] });
     this.#effects.push(end);
-    return { outputs, completion: [end, ...outputs.map(({ node }) => node)] };
+    return { output: (index: number) => outputs[index], completion: [end, ...outputs.map(({ node }) => node)] };
   }
 
   #capture(node: GraphNode): GraphNode | undefined {
@@ -156,7 +172,7 @@ export class Linker {
     if (key === undefined) return undefined;
     if (!this.#captured.has(key)) {
       const attrs = { dtype: constant?.dtype ?? "resource" };
-      const output = this.#add({ op: "Placeholder", name: node.name, attrs }).output();
+      const output = this.#graph.add({ op: "Placeholder", name: node.name, attrs }).output();
       if (isReferenceVariable(node.op)) this.#references.set(output, node.output().dtype);
       this.#captured.set(key, output);
       this.captures.push(node);
@@ -175,21 +191,21 @@ export class Linker {
     const common = { name, device, inputs, controlInputs };
     if (twin !== undefined) {
       ensure(held, () => `${op}: its first input must be a variable (at node ${name})`);
-      const update = this.#add({ ...common, op: twin.op, attrs: { ...node.prototype.attrs, dtype: held } });
+      const update = this.#graph.add({ ...common, op: twin.op, attrs: { ...node.prototype.attrs, dtype: held } });
       if (update.outputs.length > 0) return update;
       const attrs = { T: "resource" };
-      const after = this.#add({ op: "Identity", inputs: [inputs[0]], controlInputs: [update], attrs });
+      const after = this.#graph.add({ op: "Identity", inputs: [inputs[0]], controlInputs: [update], attrs });
       this.#references.set(after.output(), held);
       return after;
     }
     if (forwards) {
-      const copy = this.#add({ ...common, op, attrs: { ...node.attrs, T: "resource" } });
+      const copy = this.#graph.add({ ...common, op, attrs: { ...node.attrs, T: "resource" } });
       for (const output of copy.outputs) this.#references.set(output, held);
       return copy;
     }
-    if (!hasOp(op)) return this.#add({ ...common, op });
+    if (!hasOp(op)) return this.#graph.add({ ...common, op });
     const attrs = Object.fromEntries(Object.entries(node.attrs).map(([key, value]) => [key, this.#relinked(value)]));
-    return this.#add({ ...common, op, attrs }, this.#keptResource(node));
+    return this.#graph.add({ ...common, op, attrs }, this.#keptResource(node));
   }
 
   #relinked(value: AttrValue | undefined): AttrValue | undefined {
@@ -206,24 +222,6 @@ export class Linker {
     const entry = { attrs: definition.attrs, shape: definition.entry.shape, isStateful: true, run } as const;
     const dtypes = inputs.map(({ dtype }) => dtype);
     return new Prototype({ ...definition, entry }, dtypes, prototype.attrs);
-  }
-}
-
-function noOutput({ name }: GraphNode, index: number): never {
-  throw new StatusError("INVALID_ARGUMENT", `Node ${name} has no output ${index}`);
-}
-
-/** The outputs that were set, and otherwise those of the nodes' copies. */
-class Outputs extends Map<Output, Output> {
-  readonly #copies: ReadonlyMap<GraphNode, (index: number) => Output>;
-
-  constructor(copies: ReadonlyMap<GraphNode, (index: number) => Output>) {
-    super();
-    this.#copies = copies;
-  }
-
-  override get(output: Output): Output | undefined {
-    return super.get(output) ?? this.#copies.get(output.node)?.(output.index);
   }
 }
 

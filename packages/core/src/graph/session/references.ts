@@ -35,6 +35,8 @@ for (const name of VARIABLE_OPS) {
 defineSignature("IsVariableInitialized", { ref: "dtype" }, { is_initialized: "bool" }, { dtype: attr.type() });
 twins.set("IsVariableInitialized", { op: "VarIsInitializedOp", referenceCount: 1 });
 
+defineSignature("RefIdentity", { input: "T" }, { output: "T" }, { T: attr.type() });
+
 for (const name of ["Assign", "AssignAdd", "AssignSub"]) {
   const isPlain = name === "Assign";
   const attrs = {

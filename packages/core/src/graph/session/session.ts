@@ -1,4 +1,5 @@
 import {
+  ANONYMOUS,
   dispose,
   execute,
   fromHost,
@@ -19,8 +20,6 @@ import type { Graph, GraphNode, Output } from "../graph.ts";
 import { checkEdges, Linker, type SessionState } from "./linking.ts";
 import { isReferenceVariable } from "./references.ts";
 
-/** The name by which TensorFlow asks for a new resource at each run. */
-const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 const MAX_PLANS = 256;
 
 /** One combination of feeds, fetches and targets. */

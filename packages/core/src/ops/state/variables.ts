@@ -1,11 +1,15 @@
 import { map, type Scalar } from "../../ir/index.ts";
-import { currentContext, fromHost, resourceHandle, type Tensor, VariableState } from "../../runtime/index.ts";
+import {
+  ANONYMOUS,
+  currentContext,
+  fromHost,
+  resourceHandle,
+  type Tensor,
+  VariableState,
+} from "../../runtime/index.ts";
 import { hostTensor, INDEX_TYPES, mergeShapes, StatusError } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { shapeOf } from "../emit.ts";
-
-/** The name by which TensorFlow asks for a variable that only its handle owns. */
-const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 export const VarHandleOp = defineOp("VarHandleOp", {
   inputs: {},

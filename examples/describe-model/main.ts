@@ -5,7 +5,7 @@ import { type Options, runCommand, UsageError } from "./options.ts";
 
 const SHOWN_VALUES = 6;
 
-function showSpec({ dtype = "?", shape }: Partial<Spec>): string {
+function showSpec({ dtype, shape }: Spec): string {
   return `${dtype} ${shape ? `[${shape.map((size) => (size < 0 ? "?" : size)).join(", ")}]` : "(any shape)"}`;
 }
 

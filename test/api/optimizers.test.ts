@@ -157,3 +157,17 @@ test("a subclass needs only applyGradients", async () => {
     [1.5, 2],
   ]);
 });
+
+describe.each(devices)("%s: 16-bit variables", (device) => {
+  beforeAll(() => useDevice(device));
+
+  test.each(["float16", "bfloat16"])("%s follows float32, also where a gradient is zero", async (dtype) => {
+    const [narrow, wide] = [dtype, "float32"].map((type) => tf.variable(tf.tensor([1, 0], [2], type)));
+    using optimizer = tf.train.adam(0.1);
+    const step = () => optimizer.minimize(() => narrow.square().sum().toFloat().add(wide.square().sum()), true);
+    step();
+    const compiled = tf.function(step);
+    for (let count = 0; count < 2; count++) compiled();
+    expect(await narrow.array()).toEqual(near(await wide.array(), 2));
+  });
+});

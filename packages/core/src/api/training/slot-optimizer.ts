@@ -1,10 +1,10 @@
 import { cast } from "../../ops/emit.ts";
-import { type Tensor, tensor, type Variable, variable, withoutRecording } from "../../runtime/index.ts";
+import { Tensor, tensor, type Variable, variable, withoutRecording } from "../../runtime/index.ts";
 import { areCompatible, type DType, ensure, formatShape, isFloat } from "../../tensor/index.ts";
 import { asStep, type NamedTensor, Optimizer, pairGradients, type VariableGradients } from "./optimizer.ts";
-import { Slots } from "./slots.ts";
+import { Slots, workingType } from "./slots.ts";
 
-/** What a rule may use in one step, in the dtype of the variables. */
+/** What a rule may use in one step, in the dtype that the variables are updated in. */
 export interface Step {
   readonly rate: Tensor;
   /** The number of steps, with this one. */
@@ -22,6 +22,8 @@ export abstract class SlotOptimizer extends Optimizer {
   readonly #rate: Variable;
   readonly #count: Variable;
   readonly #slots: Slots;
+  /** A float32 variable for the rule to update in place of each 16-bit one. */
+  readonly #standIns = new Slots(["float32"], 0);
   #learningRate: number;
 
   constructor(learningRate: number, slotNames: readonly string[], initialSlotValue = 0) {
@@ -75,7 +77,11 @@ export abstract class SlotOptimizer extends Optimizer {
   applyGradients(gradients: VariableGradients): void {
     const pairs = pairGradients(gradients);
     // All is checked first, so that a bad gradient leaves every variable as it was.
-    for (const [{ name, dtype, partialShape }, gradient] of pairs) {
+    for (const [{ name, dtype, partialShape, isDisposed }, gradient] of pairs) {
+      ensure(
+        !isDisposed && gradient instanceof Tensor && !gradient.isDisposed,
+        () => `applyGradients: ${name} and its gradient must be tensors that are not disposed`,
+      );
       ensure(
         isFloat(dtype) && gradient.dtype === dtype && areCompatible(gradient.partialShape, partialShape),
         () =>
@@ -90,13 +96,16 @@ export abstract class SlotOptimizer extends Optimizer {
     this.#count.assignAdd(1);
     const updates: Partial<Record<DType, Update>> = {};
     for (const [position, [weights, gradient]] of pairs.entries()) {
-      const { dtype } = weights;
+      const dtype = workingType(weights.dtype);
       updates[dtype] ??= this.prepare({
         rate: cast(this.#rate.share(), dtype),
         count: () => cast(this.#count, dtype),
         constant: (value) => tensor(value, undefined, dtype),
       });
-      updates[dtype](weights, slots[position], gradient);
+      const target =
+        dtype === weights.dtype ? weights : this.#standIns.of([weights])[0][0].assign(cast(weights, dtype));
+      updates[dtype](target, slots[position], cast(gradient, dtype));
+      if (target !== weights) weights.assign(cast(target, weights.dtype));
     }
   }
 
@@ -119,6 +128,7 @@ export abstract class SlotOptimizer extends Optimizer {
     this.#rate.dispose();
     this.#count.dispose();
     this.#slots.dispose();
+    this.#standIns.dispose();
   }
 }
 

@@ -1,11 +1,16 @@
 // What an optimiser keeps for each variable.
 import { dispose, scoped, Variable } from "../../runtime/index.ts";
-import { areCompatible, ensure, formatShape } from "../../tensor/index.ts";
+import { areCompatible, type DType, ensure, formatShape } from "../../tensor/index.ts";
 import { fill } from "../creation.ts";
 import type { NamedTensor } from "./optimizer.ts";
 
 /** Names that were given automatically, here or by TensorFlow.js, say nothing about which variable is meant. */
 const AUTOMATIC_NAME = /^(variable_)?\d+$/;
+
+/** Updates of 16-bit variables are worked out in float32: in 16 bits 0.999 may round to 1, and epsilon to 0. */
+export function workingType(dtype: DType): DType {
+  return dtype.endsWith("float16") ? "float32" : dtype;
+}
 
 /** Saved slots that have not met their variable yet. */
 interface Restored {
@@ -44,7 +49,7 @@ export class Slots {
       const saved = inOrder[unnamed.indexOf(variable)] ?? this.#restored.find(({ owner }) => owner === variable.name);
       for (const { name, dtype, partialShape } of saved?.slots ?? []) {
         ensure(
-          dtype === variable.dtype && areCompatible(partialShape, variable.partialShape),
+          dtype === workingType(variable.dtype) && areCompatible(partialShape, variable.partialShape),
           () =>
             `The saved ${name} is ${dtype} ${formatShape(partialShape)}, but ${variable.name} is ${variable.dtype} ${formatShape(variable.partialShape)}`,
         );
@@ -56,7 +61,9 @@ export class Slots {
 
   #create({ name, shape, dtype }: Variable): Variable[] {
     return scoped(() =>
-      this.#names.map((slot) => new Variable(fill(shape, this.#initialValue, dtype), false, `${name}/${slot}`)),
+      this.#names.map(
+        (slot) => new Variable(fill(shape, this.#initialValue, workingType(dtype)), false, `${name}/${slot}`),
+      ),
     );
   }
 

@@ -31,6 +31,20 @@ test("the limits of an integer dtype are operands like any other", async () => {
   expect(await sums.array()).toEqual([-128, 127]);
 });
 
+test("the excluded limit of random integers may be past their dtype", async () => {
+  const samples = await tf.randomUniformInt([100], 0, 2 ** 31, 1).data();
+  expect(Math.min(...samples)).toBeGreaterThanOrEqual(0);
+  expect(Math.max(...samples)).toBeGreaterThan(2 ** 30);
+});
+
+test("a disposed variable among the gradients leaves the others as they were", async () => {
+  const [kept, disposed] = [tf.variable([1]), tf.variable([2])];
+  disposed.dispose();
+  const gradients = [kept, disposed].map((variable) => ({ variable, tensor: tf.ones([1]) }));
+  expect(() => tf.train.sgd(1).applyGradients(gradients)).toThrow(invalid("not disposed"));
+  expect(await kept.array()).toEqual([1]);
+});
+
 test.each(["GPU", null, { gpu: {} }])("init refuses %j", async (options) => {
   await expect(tf.init(options)).rejects.toEqual(invalid("such as"));
 });
@@ -48,6 +62,16 @@ describe.each(devices)("%s", (device) => {
     const assignAndRead = async () => weights.assign(positions.reshape([-1]).toFloat()).data();
     await expect(assignAndRead()).rejects.toEqual(invalid("[3]"));
     expect(await weights.array()).toEqual([1, 2]);
+  });
+
+  test("a tensor whose shape is known only later can be moved", async () => {
+    const positions = raw.Where({ condition: tf.range(0, 100).greater(97) });
+    expect(await positions.to("CPU").array()).toEqual([[98n], [99n]]);
+  });
+
+  test("a variable is made on the device of its scope", () => {
+    const initial = tf.range(0, 100);
+    expect(tf.device("CPU", () => tf.variable(initial)).device).toContain("CPU:0");
   });
 
   test("a failure keeps its message through the ops that wait for it", async () => {

@@ -66,7 +66,7 @@ export const randomUniform = op(
   (shape: Sizes, minval: number = 0, maxval: number = 1, dtype?: DType | null, seed?: Seed): Tensor => {
     const wanted = dtype ?? "float32";
     if (isInteger(wanted) && Number.isInteger(minval) && Number.isInteger(maxval) && minval < maxval) {
-      const limits = { minval: toTensor(minval, wanted === "int32" ? wanted : "int64"), maxval };
+      const limits = { minval: toTensor(minval, wanted === "int32" && maxval < 2 ** 31 ? wanted : "int64"), maxval };
       return emit.cast(draw("RandomUniformInt", "StatelessRandomUniformInt", { shape, ...limits }, seed), wanted);
     }
     const samples = draw("RandomUniform", "StatelessRandomUniform", { shape, dtype: floatFor(wanted) }, seed);

@@ -21,7 +21,7 @@ import { cpuArrival } from "./engine.ts";
 import { formatElements } from "./format.ts";
 import { actual, isAvailable, isSuspended, makeAvailable, readNow } from "./reading.ts";
 import { suspendedValues } from "./suspension.ts";
-import type { TensorType } from "./tensor-type.ts";
+import { type TensorType, tensorType } from "./tensor-type.ts";
 import { place, totals, Value } from "./value.ts";
 
 function unusable(error: StatusError): Value {
@@ -283,8 +283,9 @@ export class Tensor<_Rank = unknown> {
     if (isAvailable(value)) return place(value.dtype, value.size, value.readSync(), engine);
     const held = this.share(Owner.internal);
     const transfer = async () => {
-      const { data } = await held.read().finally(() => held.dispose());
-      return [new Tensor(held.type, place(held.dtype, held.size, data, engine), device, Owner.internal)];
+      const { dtype, shape, data } = await held.read().finally(() => held.dispose());
+      const type = tensorType(dtype, shape);
+      return [new Tensor(type, place(dtype, type.size, data, engine), device, Owner.internal)];
     };
     return suspendedValues([this.dtype], transfer())[0];
   }

@@ -174,6 +174,7 @@ export function variable(initial: Operand, trainable = true, name?: string, dtyp
   return scoped(() => {
     const given = initial instanceof Tensor ? initial : tensor(initial, undefined, dtype);
     const value = dtype === undefined || dtype === given.dtype ? given : invoke("Cast", { x: given, DstT: dtype });
-    return new Variable(value, trainable, name);
+    const { device } = ambient;
+    return new Variable(device && device !== value.placement ? value.to(device.name) : value, trainable, name);
   });
 }

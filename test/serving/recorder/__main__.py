@@ -1,0 +1,12 @@
+import json
+from pathlib import Path
+
+from . import examples, media, numbers, tables, text
+from .cases import CASES
+
+for module in (examples, media, numbers, text):
+    module.record()
+
+FOLDER = Path(__file__).parent.parent
+for name, lines in {"cases/ops.jsonl": CASES, "recorded-tables.jsonl": list(tables.record())}.items():
+    (FOLDER / name).write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))

@@ -18,6 +18,17 @@ describe.each(devices)("indexing on the %s", (device) => {
   });
 
   test.each([
+    ["REFLECT", [3, 2, 1], [98, 97]],
+    ["SYMMETRIC", [2, 1, 0], [99, 98]],
+  ] as const)("MirrorPad of long rows in %s mode", async (mode, leading, trailing) => {
+    const row = [...leading, ...(await numbers(ramp(100))), ...trailing];
+    const [first, second] = [row, row.map((value) => value + 100)];
+    const paddings = tf.tensor([1, 0, 3, 2], [2, 2], "int32");
+    const padded = R.MirrorPad({ input: ramp(200).reshape([2, 100]), paddings, mode });
+    expect(await numbers(padded)).toEqual([...(mode === "REFLECT" ? second : first), ...first, ...second]);
+  });
+
+  test.each([
     ["ResourceScatterUpdate", [4, 16, 1, 2, 1, 2]],
     ["ResourceScatterAdd", [12, 24, 1, 2, 9, 17]],
     ["ResourceScatterSub", [4, -8, 1, 2, 3, 7]],

@@ -5,6 +5,7 @@ import {
   byteStringToText,
   decodeNumbers,
   type HostTensor,
+  indices,
   isComplex,
   type Shape,
   StatusError,
@@ -59,9 +60,12 @@ export function toNestedArray(tensor: HostTensor): NestedArray {
   if (shape.length === 0) return elements[0];
   let position = 0;
   const build = (axis: number): NestedArray[] => {
-    const items: NestedArray[] = [];
-    const isInnermost = axis === shape.length - 1;
-    for (let index = 0; index < shape[axis]; index++) items.push(isInnermost ? elements[position++] : build(axis + 1));
+    const length = shape[axis];
+    if (axis < shape.length - 1) return indices(length).map(() => build(axis + 1));
+    // Made apart from the outer arrays, these hold their numbers unboxed.
+    const items = new Array<NestedArray>(length);
+    for (let index = 0; index < length; index++) items[index] = elements[position + index];
+    position += length;
     return items;
   };
   return build(0);

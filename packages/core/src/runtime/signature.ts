@@ -215,7 +215,12 @@ function dtypesOf(inputs: readonly { type: TensorType }[]): DType[] {
 
 function inferTypes(prototype: Prototype, inputTypes: readonly TensorType[], values: KnownValues): TensorType[] {
   const { definition, attrs, outputDTypes, updated } = prototype;
-  const infos = inputTypes.map(({ dtype, shape }, position) => ({ dtype, shape, ...values[position] }));
+  const infos = inputTypes.map(({ dtype, shape }, position) => ({
+    dtype,
+    shape,
+    values: values[position]?.values,
+    data: values[position]?.data,
+  }));
   const shapes = fromResults<PartialShape>(definition, definition.entry.shape(prototype.name(infos), attrs));
   const types = outputDTypes.map((dtype, position) => tensorType(dtype, shapes[position]));
   const isAllKnown = infos.every(
@@ -226,7 +231,8 @@ function inferTypes(prototype: Prototype, inputTypes: readonly TensorType[], val
     !needsShapes || types.every(({ size }) => size !== UNKNOWN),
     () => "an output would have a negative dimension",
   );
-  return [...types, ...updated.map((position) => inputTypes[position])];
+  for (const position of updated) types.push(inputTypes[position]);
+  return types;
 }
 
 /** For an op whose code has yet to load, which this starts. Only its outputs' dtypes are known. */
@@ -254,9 +260,10 @@ export function signatureOf(
   for (const input of inputs) node = node.step(input.type);
   let outputTypes: TensorType[] | undefined;
   if (prototype.readsValues) {
-    for (const [position, role] of prototype.roles.entries()) {
+    for (let position = 0; position < prototype.roles.length; position++) {
       const known = values[position];
-      if (role === "constant") node = known === undefined ? node.step(null) : node.stepThrough(known.values);
+      if (prototype.roles[position] === "constant")
+        node = known === undefined ? node.step(null) : node.stepThrough(known.values);
     }
     if (prototype.roles.includes("sizing")) {
       outputTypes = inferTypes(prototype, typesOf(inputs), values);

@@ -55,7 +55,11 @@ export function formatShape(shape: PartialShape): string {
 
 /** `[0, 1, …, count - 1]`. */
 export function indices(count: number): number[] {
-  return Array.from({ length: count }, (_, index) => index);
+  if (count > MAX_RANK) return Array.from({ length: count }, (_, index) => index);
+  // For a list of axes, this is several times quicker.
+  const all: number[] = [];
+  while (all.length + 1 <= count) all.push(all.length);
+  return all;
 }
 
 /** `axis` counted from the front. `name` is the argument that a failure blames. */

@@ -12,7 +12,7 @@ const INSERTION_LENGTH = 48;
 const SHORT_LIST_LENGTH = 16;
 
 /** A sorter up to this capacity stays with its kernel, since making one takes as long as a small sort. */
-const KEPT_CAPACITY = 256;
+const KEPT_CAPACITY = 1024;
 
 const byteCounts = new Int32Array(256);
 

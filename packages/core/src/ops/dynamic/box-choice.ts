@@ -8,9 +8,7 @@ export type Arguments<Item> = Readonly<Record<"boxes" | "scores" | "max_output_s
 
 export interface Candidate {
   readonly index: number;
-  score: number;
-  /** How many of the chosen boxes have already lowered the score. */
-  compared: number;
+  readonly score: number;
 }
 
 /** The length that two intervals share, each given by its ends in any order. */
@@ -30,18 +28,20 @@ function overlap(corners: NumberArray, a: number, b: number): number {
   return fround(shared / fround(fround(sharedArea(corners, a, a) + sharedArea(corners, b, b)) - shared));
 }
 
-function worstFirst(a: Candidate, b: Candidate): number {
-  return a.score - b.score || b.index - a.index;
-}
-
-function enqueue(queue: Candidate[], candidate: Candidate): void {
-  let [low, high] = [0, queue.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (worstFirst(queue[middle], candidate) < 0) low = middle + 1;
-    else high = middle;
+/**
+ * Moves the index at `start` down to its place in a binary heap, whose root has the best score and, of equals, the
+ * least index. Few boxes are ever looked at, so a heap costs far less than a sort.
+ */
+function sink(heap: number[], scores: NumberArray, start: number): void {
+  const isBetter = (a: number, b: number) => scores[a] > scores[b] || (scores[a] === scores[b] && a < b);
+  const index = heap[start];
+  let at = start;
+  for (let child = 2 * at + 1; child < heap.length; at = child, child = 2 * at + 1) {
+    if (child + 1 < heap.length && isBetter(heap[child + 1], heap[child])) child++;
+    if (isBetter(index, heap[child])) break;
+    heap[at] = heap[child];
   }
-  queue.splice(low, 0, candidate);
+  heap[at] = index;
 }
 
 export function chooseBoxes(inputs: Arguments<HostTensor>): Candidate[] {
@@ -57,17 +57,27 @@ export function chooseBoxes(inputs: Arguments<HostTensor>): Candidate[] {
     return iou > mostOverlap ? -Infinity : score;
   };
   const corners = decodeNumbers(inputs.boxes);
-  const candidates = Array.from(decodeNumbers(inputs.scores), (score, index) => ({ index, score, compared: 0 }));
-  const queue = candidates.filter(({ score }) => score > leastScore).sort(worstFirst);
+  const scores = decodeNumbers(inputs.scores).slice();
+  const heap: number[] = [];
+  for (let index = 0; index < scores.length; index++) if (scores[index] > leastScore) heap.push(index);
+  for (let at = (heap.length >> 1) - 1; at >= 0; at--) sink(heap, scores, at);
+  /** How many of the chosen boxes have already lowered each score. */
+  const compared = new Int32Array(scores.length);
   const chosen: Candidate[] = [];
-  for (let best = queue.pop(); best && chosen.length < limit; best = queue.pop()) {
-    const { score } = best;
-    for (let rival = chosen.length - 1; rival >= best.compared && best.score > leastScore; rival--) {
-      best.score = decayed(best.score, overlap(corners, best.index, chosen[rival].index));
+  while (heap.length > 0 && chosen.length < limit) {
+    const index = heap[0];
+    const score = scores[index];
+    for (let rival = chosen.length - 1; rival >= compared[index] && scores[index] > leastScore; rival--) {
+      scores[index] = decayed(scores[index], overlap(corners, index, chosen[rival].index));
     }
-    best.compared = chosen.length;
-    if (best.score === score) chosen.push(best);
-    else if (best.score > leastScore) enqueue(queue, best);
+    compared[index] = chosen.length;
+    if (scores[index] === score) chosen.push({ index, score });
+    const staysQueued = scores[index] !== score && scores[index] > leastScore;
+    if (!staysQueued) {
+      heap[0] = heap[heap.length - 1];
+      heap.pop();
+    }
+    if (heap.length > 0) sink(heap, scores, 0);
   }
   return chosen;
 }

@@ -1,5 +1,13 @@
 import type { TensorInfo } from "../../table/index.ts";
-import { type HostTensor, hostTensor, mergeDimensions, type Shape, UNKNOWN, withRank } from "../../tensor/index.ts";
+import {
+  type HostTensor,
+  hostTensor,
+  indices,
+  mergeDimensions,
+  type Shape,
+  UNKNOWN,
+  withRank,
+} from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { scalarValue, sizeValue, vectorLength } from "../movement/arguments.ts";
 import { type Arguments, type Candidate, chooseBoxes } from "./box-choice.ts";
@@ -8,7 +16,7 @@ import { type Arguments, type Candidate, chooseBoxes } from "./box-choice.ts";
 function suppress(inputs: Arguments<HostTensor>, isPadded = false): HostTensor[] {
   const chosen = chooseBoxes(inputs);
   const length = isPadded ? Number(inputs.max_output_size.data[0]) : chosen.length;
-  const column = (field: keyof Candidate) => Array.from({ length }, (_, row) => chosen[row]?.[field] ?? 0);
+  const column = (field: keyof Candidate) => indices(length).map((row) => chosen[row]?.[field] ?? 0);
   return [
     hostTensor("int32", [length], column("index")),
     hostTensor(inputs.scores.dtype, [length], column("score")),
@@ -16,12 +24,18 @@ function suppress(inputs: Arguments<HostTensor>, isPadded = false): HostTensor[]
   ];
 }
 
-function suppressedShapes({ boxes, scores, ...scalars }: Arguments<TensorInfo>, isPadded = false): Shape[] {
+const SCALAR_INPUTS = ["iou_threshold", "score_threshold", "soft_nms_sigma"] as const;
+
+function suppressedShapes(inputs: Arguments<TensorInfo>, isPadded = false): Shape[] {
+  const { boxes, scores, max_output_size } = inputs;
   const [count, columns] = withRank(boxes.shape, 2, "boxes");
   mergeDimensions(columns, 4, "the columns of boxes and the coordinates of a box");
   mergeDimensions(count, vectorLength(scores, "scores"), "the numbers of boxes and scores");
-  for (const [name, input] of Object.entries(scalars)) scalarValue(input, name);
-  const limit = sizeValue(scalars.max_output_size, "max_output_size");
+  for (const name of SCALAR_INPUTS) {
+    const input = inputs[name];
+    if (input !== undefined) scalarValue(input, name);
+  }
+  const limit = sizeValue(max_output_size, "max_output_size");
   const selected = [isPadded ? limit : UNKNOWN];
   return [selected, selected, []];
 }

@@ -17,7 +17,6 @@ import { addressAt, addressCheck, indexCheck } from "../indexing/addressing.ts";
 import {
   INDEX_TYPE_OR_INT32,
   INDEX_TYPE_OR_INT64,
-  joinShapes,
   segmentCount,
   shapeValue,
   sizeValue,
@@ -77,9 +76,9 @@ type Combiner = "Sum" | "Mean" | "SqrtN";
 type Selection<Item> = Readonly<Record<"indices" | "segment_ids", Item>>;
 
 function segmentsShape(rows: TensorInfo, { indices, segment_ids }: Selection<TensorInfo>, count: number): PartialShape {
-  const lengths = [vectorLength(indices, "indices"), vectorLength(segment_ids, "segment_ids")];
-  mergeDimensions(lengths[0], lengths[1], "the lengths of indices and segment_ids");
-  return joinShapes([count], withRankAtLeast(rows.shape, 1, "the first input")?.slice(1));
+  const length = vectorLength(indices, "indices");
+  mergeDimensions(length, vectorLength(segment_ids, "segment_ids"), "the lengths of indices and segment_ids");
+  return withRankAtLeast(rows.shape, 1, "the first input")?.toSpliced(0, 1, count) ?? null;
 }
 
 /** Adds row `from[i]` of `source` to row `to[i]` of zeros, in the dtype that sums are kept in. */

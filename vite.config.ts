@@ -18,6 +18,8 @@ export default defineConfig({
       external: ["webgpu", /^node:/],
       // Vite alone leaves a library's white space in.
       output: { minify: true },
+      // Lets a formula that only rare ops use travel in their chunk.
+      treeshake: { moduleSideEffects: [{ test: /\/core\/src\/(ir|tensor)\//, sideEffects: false }] },
       checks: { bundlerTimings: false },
     },
   },

@@ -1,71 +1,82 @@
-// A build plugin that gives ops/index.ts only the signatures of the ops in ops/on-demand.ts, read from the real table.
+// A build plugin that moves the ops in each on-demand.ts to a chunk. What imports such a list gets a stand-in with only
+// their signatures, read from the real table.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Attr, allOps, type OpDefinition } from "@eagerflow/core/table";
-import * as tensor from "@eagerflow/core/tensor";
+import { allOps } from "@eagerflow/core/table";
 import { normalizePath, type Plugin } from "vite";
-import * as onDemand from "../packages/core/src/ops/on-demand.ts";
+import * as formatOps from "../packages/core/src/formats/on-demand.ts";
+import * as rareOps from "../packages/core/src/ops/on-demand.ts";
 import { root } from "./hosts/programs.ts";
+import { printSignatures } from "./print-signatures.ts";
 
-const OPS = normalizePath(join(root, "packages/core/src/ops"));
-const STAND_IN = `${OPS}/on-demand-signatures.js`;
+const pathOf = (...parts: string[]) => normalizePath(join(...parts));
+const CORE = pathOf(root, "packages/core/src");
+const COMPLETE_ENTRY = pathOf(root, "src/complete.ts");
+/** Marks the copy of a file that has its on-demand ops. The file itself keeps the others. */
+const ON_DEMAND_HALF = "?on-demand";
 
-/** Source text for plain data. Unlike JSON, it keeps infinities and big integers. */
-function print(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(print)}]`;
-  if (typeof value === "bigint") return `${value}n`;
-  if (typeof value === "string") return JSON.stringify(value);
-  if (typeof value !== "object" || value === null) return String(value);
-  if (Object.getPrototypeOf(value) !== Object.prototype) throw new Error(`A signature cannot hold ${value}`);
-  return printFields(Object.entries(value).map(([key, item]) => [key, print(item)]));
+interface List {
+  readonly purpose: string;
+  readonly path: string;
+  readonly standIn: string;
+  readonly names: ReadonlySet<string>;
+  /** The files of which it takes only some ops. */
+  readonly splitFiles: readonly string[];
 }
 
-function printFields(fields: string[][]): string {
-  return `{${fields.map(([key, text]) => `${JSON.stringify(key)}: ${text}`)}}`;
+function readList(purpose: string, folder: string, module: object): List {
+  const path = pathOf(CORE, folder, "on-demand.ts");
+  const named = readFileSync(path, "utf8").matchAll(/^export \{[^}]*\} from "(.+)"/gm);
+  const splitFiles = [...named].map(([, source]) => pathOf(CORE, folder, source));
+  const standIn = pathOf(CORE, folder, "on-demand-signatures.js");
+  return { purpose, path, standIn, names: new Set(Object.keys(module)), splitFiles };
 }
 
-function printAllowed(allowed: Attr["allowed"]): string {
-  const text = print(allowed);
-  const group = Object.entries(tensor).find(([, members]) => Array.isArray(members) && print(members) === text);
-  return group === undefined ? text : `tensor.${group[0]}`;
-}
-
-/** The call of `attr` that makes this declaration. */
-function printAttr({ kind, isList, allowed, default: fallback, minimum }: Attr): string {
-  const hasChoices = !isList && (kind === "type" || allowed !== undefined);
-  const maker = hasChoices && kind === "string" ? "choice" : `${kind}${isList ? "s" : ""}`;
-  const args = hasChoices ? [printAllowed(allowed), print(fallback)] : [print(fallback), print(minimum)];
-  while (args.at(-1) === "undefined") args.pop();
-  const call = `attr.${maker}(${args})`;
-  return isList && allowed !== undefined ? `{...${call}, allowed: ${printAllowed(allowed)}}` : call;
-}
-
-/** The entry's data. Without `saves`, a tape keeps everything. */
-function printSignature({ entry }: OpDefinition): string {
-  const { attrs, saves: _, ...rest } = entry;
-  const data = Object.entries(rest).filter(([, value]) => value !== undefined && typeof value !== "function");
-  const fields = data.map(([key, value]) => [key, print(value)]);
-  if (attrs) fields.push(["attrs", printFields(Object.entries(attrs).map(([name, each]) => [name, printAttr(each)]))]);
-  return printFields(fields);
-}
-
-function printStandIn(): string {
-  const exported = new Set<unknown>(Object.values(onDemand));
+function printStandIn({ purpose, path, names }: List): string {
   // In the order of definition, like ops are neighbours, and compress well.
-  const ops = allOps().filter((definition) => exported.has(definition));
-  const signatures = printFields(ops.map((definition) => [definition.name, printSignature(definition)]));
+  const ops = allOps().filter(({ name }) => names.has(name));
   return [
-    'import { attr, declareOps, findOp } from "../table/index.ts";',
-    'import * as tensor from "../tensor/index.ts";',
-    `declareOps(() => import("./on-demand.ts"), ${signatures});`,
+    `import { attr, declareOps, findOp } from "${CORE}/table/index.ts";`,
+    `import * as tensor from "${CORE}/tensor/index.ts";`,
+    `declareOps("${purpose}", () => import("${path}"), ${printSignatures(ops)});`,
     ...ops.map(({ name }) => `export const ${name} = /* @__PURE__ */ findOp("${name}");`),
   ].join("\n");
 }
 
-export function onDemandOps(): Plugin {
-  return {
-    name: "on-demand-ops",
+export function onDemandOps(): Plugin[] {
+  const lists = [readList("rare ops", "ops", rareOps), readList("served models' ops", "formats", formatOps)];
+  const redirect: Plugin = {
+    name: "on-demand-ops:redirect",
     enforce: "pre",
-    resolveId: (source, importer) => (source === "./on-demand.ts" && importer === `${OPS}/index.ts` ? STAND_IN : null),
-    load: (id) => (id === STAND_IN ? printStandIn() : null),
+    resolveId(source, importer) {
+      if (lists.some(({ standIn }) => standIn === source)) return source;
+      if (importer === undefined || importer === COMPLETE_ENTRY || !source.startsWith(".")) return null;
+      const target = pathOf(importer, "..", source);
+      if (lists.some(({ path, splitFiles }) => path === importer && splitFiles.includes(target))) {
+        return target + ON_DEMAND_HALF;
+      }
+      return lists.find(({ path }) => path === target)?.standIn;
+    },
+    load: (id) => lists.filter(({ standIn }) => standIn === id).map(printStandIn)[0],
   };
+  // Each half imports the ops that the other defines, and tree-shaking then drops the helpers that it has no use for.
+  const split: Plugin = {
+    name: "on-demand-ops:split",
+    transform(code, id) {
+      const file = id.replace(ON_DEMAND_HALF, "");
+      const list = lists.find(({ splitFiles }) => splitFiles.includes(file));
+      if (list === undefined) return null;
+      const isOnDemand = id !== file;
+      const statements = this.parse(code).body.map((statement) => {
+        const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : null;
+        const declared = declaration?.type === "VariableDeclaration" ? declaration.declarations[0].id : undefined;
+        if (declared?.type !== "Identifier" || list.names.has(declared.name) === isOnDemand) {
+          return code.slice(statement.start, statement.end);
+        }
+        return `import { ${declared.name} } from "${isOnDemand ? file : list.standIn}"; export { ${declared.name} };`;
+      });
+      return statements.join("\n");
+    },
+  };
+  return [redirect, split];
 }

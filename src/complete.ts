@@ -3,6 +3,7 @@
 import "./index.ts";
 import { supplyChunk } from "@eagerflow/core/table";
 import * as float16 from "@petamoriken/float16";
+import "../packages/core/src/formats/on-demand.ts";
 import * as iterative from "../packages/core/src/ops/linalg/iterative/index.ts";
 import "../packages/core/src/ops/on-demand.ts";
 import * as re2 from "../packages/core/src/ops/strings/re2.ts";

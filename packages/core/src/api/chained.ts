@@ -4,24 +4,9 @@ import { type Operand, Tensor, type Variable, variable } from "../runtime/index.
 import { type DType, stridesOf } from "../tensor/index.ts";
 import { TensorBuffer } from "./buffer.ts";
 import { resizeBilinear, resizeNearestNeighbor } from "./image.ts";
+import * as methods from "./methods.ts";
 import { op } from "./operands.ts";
 import * as ops from "./ops.ts";
-
-// biome-ignore format: one name on each line would take three screens.
-const NAMES = [
-  "abs", "acos", "acosh", "add", "all", "any", "argMax", "argMin", "asin", "asinh", "atan", "atan2", "atanh", "avgPool",
-  "batchNorm", "batchToSpaceND", "broadcastTo", "cast", "ceil", "clipByValue", "clone", "conv1d", "conv2d",
-  "conv2dTranspose", "cos", "cosh", "cumprod", "cumsum", "depthToSpace", "depthwiseConv2d", "dilation2d", "div",
-  "divNoNan", "dot", "elu", "equal", "erf", "euclideanNorm", "exp", "expandDims", "expm1", "floor", "floorDiv",
-  "gather", "greater", "greaterEqual", "isFinite", "isInf", "isNaN", "leakyRelu", "less", "lessEqual",
-  "localResponseNormalization", "log", "log1p", "logSigmoid", "logSoftmax", "logSumExp", "logicalAnd", "logicalNot",
-  "logicalOr", "logicalXor", "matMul", "max", "maxPool", "maximum", "mean", "min", "minimum", "mirrorPad", "mod", "mul",
-  "neg", "norm", "notEqual", "oneHot", "onesLike", "pad", "pool", "pow", "prelu", "prod", "reciprocal", "relu", "relu6",
-  "reshape", "reverse", "round", "rsqrt", "selu", "separableConv2d", "sigmoid", "sign", "sin", "sinh", "slice",
-  "softmax", "softplus", "spaceToBatchND", "split", "sqrt", "square", "squaredDifference", "squeeze", "step",
-  "stridedSlice", "sub", "sum", "tan", "tanh", "tile", "topk", "transpose", "unique", "unsortedSegmentSum", "unstack",
-  "zerosLike", "fft", "ifft", "rfft", "irfft",
-] as const;
 
 const reshapeTo = (x: Tensor, ...shape: number[]): Tensor => ops.reshape(x, shape);
 const listOf = (others: Tensor | readonly Operand[]): readonly Operand[] =>
@@ -71,7 +56,7 @@ type AsMethods<Functions> = {
     : never;
 };
 
-export interface ChainedMethods extends AsMethods<Pick<typeof ops, (typeof NAMES)[number]>>, AsMethods<typeof SPECIAL> {
+export interface ChainedMethods extends AsMethods<typeof methods>, AsMethods<typeof SPECIAL> {
   /** The strides of all dimensions but the last. */
   readonly strides: number[];
   readonly rankType: string;
@@ -88,9 +73,7 @@ function addMethod(name: string, body: (x: Tensor, ...rest: never[]) => unknown)
   Object.defineProperty(Tensor.prototype, name, { value, writable: true, configurable: true });
 }
 
-const byName: Pick<typeof ops, (typeof NAMES)[number]> = ops;
-for (const name of NAMES) addMethod(name, byName[name]);
-for (const [name, body] of Object.entries(SPECIAL)) addMethod(name, body);
+for (const [name, body] of Object.entries({ ...methods, ...SPECIAL })) addMethod(name, body);
 
 Object.defineProperties(Tensor.prototype, {
   strides: {

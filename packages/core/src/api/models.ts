@@ -4,7 +4,7 @@ import type { GraphModel } from "../formats/graph-model/model.ts";
 import type { LoadOptions, ModelSource } from "../formats/model-folder.ts";
 import type { SavedModel, SavedModelOptions, SaveOptions, Signature } from "../formats/saved-model/index.ts";
 import type { Uri } from "../io/index.ts";
-import { importChunk } from "../ops/chunks.ts";
+import { importChunk, preload } from "../table/index.ts";
 
 export type {
   GraphModel,
@@ -17,7 +17,13 @@ export type {
   Signature,
 };
 
-const savedModels = () => importChunk("SavedModels", () => import("../formats/saved-model/index.ts"));
+/** A graph may hold any op, and its shapes are inferred as it is built. */
+async function importWithOps<Module>(purpose: string, importModule: () => Promise<Module>): Promise<Module> {
+  const [module] = await Promise.all([importChunk(purpose, importModule), preload()]);
+  return module;
+}
+
+const savedModels = () => importWithOps("SavedModels", () => import("../formats/saved-model/index.ts"));
 
 /**
  * Loads a SavedModel as Python wrote it, from TensorFlow 1 or 2, an Estimator or Keras.
@@ -50,12 +56,12 @@ export async function saveSavedModel(uri: Uri, options: SaveOptions): Promise<vo
  * const [y] = await graph.run({ "x:0": x }, ["y:0"]);
  */
 export async function loadGraphDef(source: ModelSource, options?: LoadOptions): Promise<LoadedGraph> {
-  const chunk = await importChunk("GraphDefs", () => import("../formats/graph-def/loaded-graph.ts"));
+  const chunk = await importWithOps("GraphDefs", () => import("../formats/graph-def/loaded-graph.ts"));
   return chunk.loadGraphDef(source, options);
 }
 
 /** Loads a TensorFlow.js graph model from its `model.json`. */
 export async function loadGraphModel(source: ModelSource, options?: LoadOptions): Promise<GraphModel> {
-  const chunk = await importChunk("graph models", () => import("../formats/graph-model/loading.ts"));
+  const chunk = await importWithOps("graph models", () => import("../formats/graph-model/loading.ts"));
   return chunk.loadGraphModel(source, options);
 }

@@ -1,8 +1,8 @@
 // `tf.raw`: Python's `tf.raw_ops`. The functions and their types both derive from the table.
 import "../ops/index.ts";
 import "../graph/ops/index.ts";
-import "../formats/checkpoint/ops.ts";
-import type * as checkpointOps from "../formats/checkpoint/ops.ts";
+import "../formats/on-demand.ts";
+import type * as formatOps from "../formats/on-demand.ts";
 import type * as graphOps from "../graph/ops/index.ts";
 import type * as plainOps from "../ops/index.ts";
 import { executeByKeyword, type Keywords, type Operand, type Tensor } from "../runtime/index.ts";
@@ -58,7 +58,7 @@ export type RawOp<Definition> =
     ? (keywords: RawArguments<Inputs, Declarations>) => RawResults<Outputs>
     : never;
 
-type Table = typeof plainOps & typeof graphOps & typeof checkpointOps;
+type Table = typeof plainOps & typeof graphOps & typeof formatOps;
 
 export type RawOps = { readonly [Name in keyof Table]: RawOp<Table[Name]> };
 

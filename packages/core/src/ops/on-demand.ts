@@ -1,12 +1,12 @@
-// The ops that a browser loads on first use. In the build, `index.ts` gets their signatures in place of this file.
-// Nothing that loads at once may import the files below, except through `index.ts`.
+// The ops that a browser loads on first use. In the build, what imports this file gets only their signatures.
+// A file that is listed whole must not be in `index.ts`. One that gives only some ops stays there too, and is built
+// twice, once for each side; so it must keep no state, and export all the ops that it defines.
 export * from "./compare/fake-quantization.ts";
 export * from "./conv/patches.ts";
 export * from "./dynamic/suppression.ts";
 export * from "./files/contents.ts";
 export * from "./image/color.ts";
 export * from "./image/warp.ts";
-export * from "./indexing/diagonals.ts";
 export * from "./linalg/decompositions.ts";
 export * from "./linalg/solvers.ts";
 export * from "./nn/local-response.ts";
@@ -24,3 +24,18 @@ export * from "./strings/regex.ts";
 export * from "./strings/text.ts";
 export * from "./strings/tokens.ts";
 export * from "./strings/unicode.ts";
+export * from "./dynamic/partitions.ts";
+export * from "./nn/batch-norm.ts";
+export { NthElement, Bucketize } from "./dynamic/ordering.ts";
+export { ListDiff } from "./dynamic/sets.ts";
+export { CropAndResizeGradImage, CropAndResizeGradBoxes } from "./image/crop.ts";
+export { ResizeBicubicGrad, ResizeBicubic, ResizeArea, ScaleAndTranslate, ScaleAndTranslateGrad } from "./image/resize.ts";
+export { MatrixDiagPartV3, MatrixSetDiagV3, MatrixDiagV3, MatrixDiag, MatrixDiagPart, Diag, DiagPart } from "./indexing/diagonals.ts";
+export { UnravelIndex } from "./indexing/gathers.ts";
+export { ResourceScatterNdUpdate, ResourceScatterNdAdd, ResourceScatterNdSub, ResourceScatterNdMax, ResourceScatterNdMin, ResourceScatterUpdate, ResourceScatterAdd, ResourceScatterSub, ResourceScatterMul, ResourceScatterDiv, ResourceScatterMax, ResourceScatterMin } from "./indexing/scatters.ts";
+export { ReverseSequence, Roll } from "./movement/permuting.ts";
+export { MaxPoolV2, MaxPoolGradV2, MaxPoolGradGradV2, MaxPoolWithArgmax, MaxPoolGradWithArgmax } from "./pool/maximum.ts";
+export { CumulativeLogsumexp } from "./reduce/scans.ts";
+export { InTopKV2 } from "./nn/softmax.ts";
+export { SegmentSum, SegmentMean, SegmentProd, SegmentMax, SegmentMin, UnsortedSegmentProd, UnsortedSegmentMax, UnsortedSegmentMin } from "./reduce/segments.ts";
+export { ResourceApplyKerasMomentum, ResourceApplyAdamWithAmsgrad, ResourceApplyAdagradV2, ResourceApplyAdadelta, ResourceApplyFtrl, ResourceApplyFtrlV2, ResourceApplyProximalGradientDescent, ResourceApplyProximalAdagrad, ResourceApplyAddSign, ResourceApplyPowerSign } from "./training/updates.ts";

@@ -4,6 +4,7 @@ import { dts } from "rolldown-plugin-dts";
 import { build, type Rolldown } from "vite";
 import { root } from "./hosts/programs.ts";
 import { onDemandOps } from "./on-demand-ops.ts";
+import { shortExports } from "./short-exports.ts";
 
 /** The most gzipped bytes that may load before the first op. */
 export const BUDGET = 150_000;
@@ -15,7 +16,7 @@ export async function buildLibrary(outDir: string = dist): Promise<Rolldown.Outp
   const result = await build({
     root,
     logLevel: "warn",
-    plugins: [onDemandOps()],
+    plugins: [onDemandOps(), shortExports()],
     build: { outDir, emptyOutDir: true },
   });
   const [{ output }] = [result].flat() as Rolldown.RolldownOutput[];

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { allOps } from "@eagerflow/core/table";
 import { normalizePath, type Plugin } from "vite";
 import * as formatOps from "../packages/core/src/formats/on-demand.ts";
+import * as listOps from "../packages/core/src/graph/ops/on-demand.ts";
 import * as rareOps from "../packages/core/src/ops/on-demand.ts";
 import { root } from "./hosts/programs.ts";
 import { printSignatures } from "./print-signatures.ts";
@@ -44,7 +45,11 @@ function printStandIn({ purpose, path, names }: List): string {
 }
 
 export function onDemandOps(): Plugin[] {
-  const lists = [readList("rare ops", "ops", rareOps), readList("served models' ops", "formats", formatOps)];
+  const lists = [
+    readList("rare ops", "ops", rareOps),
+    readList("tensor lists", "graph/ops", listOps),
+    readList("served models' ops", "formats", formatOps),
+  ];
   const redirect: Plugin = {
     name: "on-demand-ops:redirect",
     enforce: "pre",

@@ -1,5 +1,5 @@
 // Prints ops' signatures as source text, which names `attr` and the namespace `tensor`.
-import type { Attr, OpDefinition } from "@eagerflow/core/table";
+import type { Attr, OpDefinition, UntypedEntry } from "@eagerflow/core/table";
 import * as tensor from "@eagerflow/core/tensor";
 
 /** Source text for plain data. Unlike JSON, it keeps infinities and big integers. */
@@ -33,10 +33,15 @@ function printAttr({ kind, isList, allowed, default: fallback, minimum }: Attr):
 }
 
 /** The entry's data. Without `saves`, a tape keeps everything. */
-function printSignature({ entry }: OpDefinition): string {
-  const { attrs, saves: _, ...rest } = entry;
-  const data = Object.entries(rest).filter(([, value]) => value !== undefined && typeof value !== "function");
-  const fields = data.map(([key, value]) => [key, print(value)]);
+export function signatureOf({ entry: { saves: _, ...entry } }: OpDefinition): Partial<UntypedEntry> {
+  return Object.fromEntries(
+    Object.entries(entry).filter(([, value]) => value !== undefined && typeof value !== "function"),
+  );
+}
+
+function printSignature(definition: OpDefinition): string {
+  const { attrs, ...data } = signatureOf(definition);
+  const fields = Object.entries(data).map(([key, value]) => [key, print(value)]);
   if (attrs) fields.push(["attrs", printFields(Object.entries(attrs).map(([name, each]) => [name, printAttr(each)]))]);
   return printFields(fields);
 }

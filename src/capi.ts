@@ -1,5 +1,5 @@
 /// <reference lib="esnext.disposable" />
 // The main entry registers the ops and the backends, and adds the methods that handles have as tensors.
-import "./index.ts";
+import "./complete.ts";
 
 export * from "@eagerflow/capi-shim";

@@ -4,6 +4,8 @@ import "./index.ts";
 import { supplyChunk } from "@eagerflow/core/table";
 import * as float16 from "@petamoriken/float16";
 import "../packages/core/src/formats/on-demand.ts";
+import "../packages/core/src/graph/ops/on-demand.ts";
+import * as stretches from "../packages/core/src/graph/stretch.ts";
 import * as iterative from "../packages/core/src/ops/linalg/iterative/index.ts";
 import "../packages/core/src/ops/on-demand.ts";
 import * as re2 from "../packages/core/src/ops/strings/re2.ts";
@@ -13,5 +15,6 @@ supplyChunk("CPU kernels", wasm);
 supplyChunk("Float16Array", float16);
 supplyChunk("matrix decompositions", iterative);
 supplyChunk("regular expressions", re2);
+supplyChunk("replaying functions", stretches);
 
 export * from "./index.ts";

@@ -11,6 +11,8 @@ export interface Mode {
   /** What the op and its gradients are not told about their data operands, as in a graph. */
   hide?: "dimensions" | "rank";
   skipGradients?: boolean;
+  /** Takes the code of on-demand ops away. It is called before the value, and before each order of gradient. */
+  unload?(): void;
 }
 
 type Arguments = Record<string, unknown>;
@@ -71,6 +73,7 @@ class CaseRun {
   }
 
   #call(args: Arguments): Results {
+    this.mode.unload?.();
     return this.#own(raw[this.testCase.op](args));
   }
 
@@ -108,8 +111,12 @@ class CaseRun {
 
     const gradients = differentiate(levels.length - 1);
     for (const [i, path] of paths.entries()) {
-      if (expected[path] === null && gradients[i] !== null) throw new Mismatch(`${where}.${path}: expected null`);
-      await compare(gradients[i], expected[path], `${where}.${path}`);
+      const gradient = gradients[i];
+      if (expected[path] !== null || gradient === null) await compare(gradient, expected[path], `${where}.${path}`);
+      // Only an op's code can tell that an input has no gradient, so until it has loaded that one is zeros.
+      else if (!this.mode.unload || (await gradient.data()).some((value) => value !== 0)) {
+        throw new Mismatch(`${where}.${path}: expected null`);
+      }
     }
   }
 }

@@ -1,5 +1,5 @@
 // Installs the package as a user would. The git URL gives the last commit, and its build needs the npm registry.
-import { copyFileSync, readdirSync } from "node:fs";
+import { copyFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { pathToFileURL } from "node:url";
@@ -44,6 +44,12 @@ describe.each([
 
   test.runIf(hasChromium)("trains from a plain script tag", async () => {
     expectTrained(await trainInPage(project, join(installed, "dist"), "CPU"), "CPU");
+  });
+
+  test.each(Object.entries(processHosts))("has every op at once on %s", async (_, host) => {
+    const program = `import { raw } from "eagerflow"; console.log(raw.MatrixInverse({ input: [[4]] }).dataSync()[0]);`;
+    writeFileSync(join(project, "rare.js"), program);
+    expect(await run(project, [...host, "rare.js"])).toContain("0.25");
   });
 
   test("has a C API that loads", async () => {

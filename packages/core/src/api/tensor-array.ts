@@ -1,4 +1,4 @@
-import { lengthOf, spellShape } from "../graph/ops/list-arguments.ts";
+import { lengthOf, spellShape } from "../graph/list-calls.ts";
 import { cast, invoke } from "../ops/emit.ts";
 import { type Operand, scoped, type Tensor } from "../runtime/index.ts";
 import { type DType, ensure, isInteger, mergeShapes, type PartialShape, UNKNOWN } from "../tensor/index.ts";

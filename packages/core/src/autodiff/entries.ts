@@ -47,12 +47,14 @@ interface Saving {
 const savings = new WeakMap<Attrs, Saving>();
 
 function savingOf({ inputs, outputs, entry }: OpDefinition, attrs: Attrs): Saving {
-  let saving = savings.get(attrs);
+  // An op whose code has yet to load saves everything, but only until then.
+  const cache = entry.load === undefined ? savings : undefined;
+  let saving = cache?.get(attrs);
   if (saving === undefined) {
     const isSaved = ({ name }: { name: string }) =>
-      entry.gradient !== undefined && (entry.saves?.includes(name) ?? true);
+      (entry.gradient ?? entry.load) !== undefined && (entry.saves?.includes(name) ?? true);
     saving = { inputs: flatArguments(inputs, attrs).map(isSaved), outputs: flatArguments(outputs, attrs).map(isSaved) };
-    savings.set(attrs, saving);
+    cache?.set(attrs, saving);
   }
   return saving;
 }

@@ -25,8 +25,8 @@ import {
 import { type Attrs, findOp } from "../table/index.ts";
 import { type DType, type PartialShape, StatusError, UNKNOWN } from "../tensor/index.ts";
 import type { GraphFunction } from "./function.ts";
+import { spellShape } from "./list-calls.ts";
 import { invariantsOf } from "./loops.ts";
-import { spellShape } from "./ops/list-arguments.ts";
 import { type Differentiable, dependents, Pullback, recorded, spread, where } from "./pullback.ts";
 import { emitBranches, emitLoop, withShape } from "./structured.ts";
 import { type InputSpecification, specificationOf } from "./tracer.ts";

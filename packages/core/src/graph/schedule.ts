@@ -1,8 +1,12 @@
 // The order in which a function's nodes run, where its stretches lie, and when each value is let go.
 import { ambient, execute, fromHost, Owner, scoped, type Tensor, withAmbient } from "../runtime/index.ts";
+import { defineChunk } from "../table/index.ts";
 import { type DType, type HostTensor, isInteger, isOpaque, StatusError } from "../tensor/index.ts";
 import type { GraphNode, Output } from "./graph.ts";
-import { Stretch } from "./stretch.ts";
+import type { Stretch } from "./stretch.ts";
+
+/** Until it has loaded, nodes run one by one. */
+const withStretches = defineChunk("replaying functions", () => import("./stretch.ts"));
 
 /** A shorter run of nodes is no quicker as a stretch. */
 const MIN_STRETCH_LENGTH = 3;
@@ -49,7 +53,7 @@ interface Step {
 /** Nodes that run one by one, unless they are a stretch that can run as a whole. */
 interface Block {
   readonly steps: readonly Step[];
-  readonly stretch?: Stretch;
+  readonly stretch?: () => Stretch | undefined;
   readonly inputs: readonly number[];
   readonly outputs: readonly number[];
   readonly lastUses: readonly number[];
@@ -103,7 +107,7 @@ export class Schedule {
       const registersOf = (list: readonly Output[]) => list.map((output) => this.#registerOf(output));
       this.#blocks.push({
         steps,
-        stretch: new Stretch(run, inputs, outputs, statics),
+        stretch: whenLoaded(run, inputs, outputs, statics),
         inputs: registersOf(inputs),
         outputs: registersOf(outputs),
         lastUses: registersOf(inputs.filter((input) => isTemporary(input) && members.has(lastReaders.get(input)))),
@@ -126,13 +130,22 @@ export class Schedule {
       const read = (register: number) => (tensors[register] ??= constantOf(this.#constants[register]));
       for (const [position, register] of this.#feeds.entries()) tensors[register] = feeds[position];
       for (const block of this.#blocks) {
-        const results = replays ? block.stretch?.run(block.inputs.map(read)) : undefined;
+        const results = replays ? block.stretch?.()?.run(block.inputs.map(read)) : undefined;
         if (results !== undefined) store(tensors, block, results);
         else for (const step of block.steps) store(tensors, step, runNode(step.node, step.inputs.map(read)));
       }
       return this.#fetches.map((register) => read(register).share(Owner.scope, register in this.#constants));
     });
   }
+}
+
+function whenLoaded(...parts: ConstructorParameters<typeof Stretch>): () => Stretch | undefined {
+  let stretch: Stretch | undefined;
+  return () => {
+    const code = stretch === undefined ? withStretches.ifLoaded() : undefined;
+    if (code !== undefined) stretch = new code.Stretch(...parts);
+    return stretch;
+  };
 }
 
 function constantOf(node: GraphNode): Tensor {

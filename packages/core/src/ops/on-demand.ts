@@ -1,17 +1,88 @@
 // The ops that a browser loads on first use. In the build, what imports this file gets only their signatures.
 // A file that is listed whole must not be in `index.ts`. One that gives only some ops stays there too, and is built
 // twice, once for each side; so it must keep no state, and export all the ops that it defines.
+
+export { Bitcast } from "./compare/conversion.ts";
 export * from "./compare/fake-quantization.ts";
+export { CheckNumerics, Select } from "./compare/selection.ts";
 export * from "./conv/patches.ts";
+export { Bucketize, LowerBound, NthElement, UpperBound } from "./dynamic/ordering.ts";
+export * from "./dynamic/partitions.ts";
+export * from "./dynamic/sets.ts";
 export * from "./dynamic/suppression.ts";
+export * from "./elementwise/bitwise.ts";
 export * from "./files/contents.ts";
 export * from "./image/color.ts";
+export { CropAndResizeGradBoxes, CropAndResizeGradImage } from "./image/crop.ts";
+export {
+  ResizeArea,
+  ResizeBicubic,
+  ResizeBicubicGrad,
+  ScaleAndTranslate,
+  ScaleAndTranslateGrad,
+} from "./image/resize.ts";
 export * from "./image/warp.ts";
+export {
+  Diag,
+  DiagPart,
+  MatrixDiag,
+  MatrixDiagPart,
+  MatrixDiagPartV3,
+  MatrixDiagV3,
+  MatrixSetDiagV3,
+} from "./indexing/diagonals.ts";
+export { UnravelIndex } from "./indexing/gathers.ts";
+export {
+  ResourceScatterAdd,
+  ResourceScatterDiv,
+  ResourceScatterMax,
+  ResourceScatterMin,
+  ResourceScatterMul,
+  ResourceScatterNdAdd,
+  ResourceScatterNdMax,
+  ResourceScatterNdMin,
+  ResourceScatterNdSub,
+  ResourceScatterNdUpdate,
+  ResourceScatterSub,
+  ResourceScatterUpdate,
+} from "./indexing/scatters.ts";
 export * from "./linalg/decompositions.ts";
 export * from "./linalg/solvers.ts";
+export * from "./movement/blocks.ts";
+export { MirrorPadGrad } from "./movement/padding.ts";
+export { ReverseSequence, Roll } from "./movement/permuting.ts";
+export * from "./nn/batch-norm.ts";
 export * from "./nn/local-response.ts";
-export * from "./random/stateless.ts";
+export { InTopKV2 } from "./nn/softmax.ts";
+export {
+  MaxPoolGradGradV2,
+  MaxPoolGradV2,
+  MaxPoolGradWithArgmax,
+  MaxPoolV2,
+  MaxPoolWithArgmax,
+} from "./pool/maximum.ts";
+export {
+  StatelessRandomGammaV3,
+  StatelessRandomGetKeyCounter,
+  StatelessRandomNormalV2,
+  StatelessRandomUniformFullInt,
+  StatelessRandomUniformFullIntV2,
+  StatelessRandomUniformIntV2,
+  StatelessRandomUniformV2,
+  StatelessTruncatedNormalV2,
+} from "./random/stateless.ts";
 export * from "./reduce/histograms.ts";
+export { CumulativeLogsumexp } from "./reduce/scans.ts";
+export {
+  SegmentMax,
+  SegmentMean,
+  SegmentMin,
+  SegmentProd,
+  SegmentSum,
+  UnsortedSegmentMax,
+  UnsortedSegmentMin,
+  UnsortedSegmentProd,
+} from "./reduce/segments.ts";
 export * from "./sparse/bincounts.ts";
 export * from "./sparse/products.ts";
 export * from "./sparse/ragged-tensors.ts";
@@ -24,18 +95,15 @@ export * from "./strings/regex.ts";
 export * from "./strings/text.ts";
 export * from "./strings/tokens.ts";
 export * from "./strings/unicode.ts";
-export * from "./dynamic/partitions.ts";
-export * from "./nn/batch-norm.ts";
-export { NthElement, Bucketize } from "./dynamic/ordering.ts";
-export { ListDiff } from "./dynamic/sets.ts";
-export { CropAndResizeGradImage, CropAndResizeGradBoxes } from "./image/crop.ts";
-export { ResizeBicubicGrad, ResizeBicubic, ResizeArea, ScaleAndTranslate, ScaleAndTranslateGrad } from "./image/resize.ts";
-export { MatrixDiagPartV3, MatrixSetDiagV3, MatrixDiagV3, MatrixDiag, MatrixDiagPart, Diag, DiagPart } from "./indexing/diagonals.ts";
-export { UnravelIndex } from "./indexing/gathers.ts";
-export { ResourceScatterNdUpdate, ResourceScatterNdAdd, ResourceScatterNdSub, ResourceScatterNdMax, ResourceScatterNdMin, ResourceScatterUpdate, ResourceScatterAdd, ResourceScatterSub, ResourceScatterMul, ResourceScatterDiv, ResourceScatterMax, ResourceScatterMin } from "./indexing/scatters.ts";
-export { ReverseSequence, Roll } from "./movement/permuting.ts";
-export { MaxPoolV2, MaxPoolGradV2, MaxPoolGradGradV2, MaxPoolWithArgmax, MaxPoolGradWithArgmax } from "./pool/maximum.ts";
-export { CumulativeLogsumexp } from "./reduce/scans.ts";
-export { InTopKV2 } from "./nn/softmax.ts";
-export { SegmentSum, SegmentMean, SegmentProd, SegmentMax, SegmentMin, UnsortedSegmentProd, UnsortedSegmentMax, UnsortedSegmentMin } from "./reduce/segments.ts";
-export { ResourceApplyKerasMomentum, ResourceApplyAdamWithAmsgrad, ResourceApplyAdagradV2, ResourceApplyAdadelta, ResourceApplyFtrl, ResourceApplyFtrlV2, ResourceApplyProximalGradientDescent, ResourceApplyProximalAdagrad, ResourceApplyAddSign, ResourceApplyPowerSign } from "./training/updates.ts";
+export {
+  ResourceApplyAdadelta,
+  ResourceApplyAdagradV2,
+  ResourceApplyAdamWithAmsgrad,
+  ResourceApplyAddSign,
+  ResourceApplyFtrl,
+  ResourceApplyFtrlV2,
+  ResourceApplyKerasMomentum,
+  ResourceApplyPowerSign,
+  ResourceApplyProximalAdagrad,
+  ResourceApplyProximalGradientDescent,
+} from "./training/updates.ts";

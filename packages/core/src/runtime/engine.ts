@@ -1,6 +1,6 @@
 import { Compiler } from "../compiler/index.ts";
 import type { Backend } from "../ir/index.ts";
-import type { WithChunk } from "../table/index.ts";
+import type { Chunk } from "../table/index.ts";
 import { DTYPES, type DType, type HostData, storageTypeOf } from "../tensor/index.ts";
 import { Window } from "./window.ts";
 
@@ -36,7 +36,7 @@ export interface CpuBackend extends Backend {
 /** The backends, which the package's entry point supplies. */
 export interface Platform {
   createInterpreter(): Backend<HostData>;
-  readonly withCpu: WithChunk<{ createWasmBackend(): CpuBackend | undefined }>;
+  readonly withCpu: Chunk<{ createWasmBackend(): CpuBackend | undefined }>;
   openGpu(options: { gpu?: GPU; acceptsSoftware: boolean }): Promise<Backend | undefined>;
 }
 
@@ -45,12 +45,6 @@ let platform: Platform;
 let host: Engine | undefined;
 let cpu: Engine | undefined;
 let standIn: Engine | undefined;
-
-/**
- * Set while the stand-in serves and the CPU's backend is on its way. Reads wait for it: a loop that awaits nothing else
- * would never give it the turn of the event loop that it needs.
- */
-export let cpuArrival: Promise<unknown> | undefined;
 
 export function setPlatform(given: Platform): void {
   platform = given;
@@ -61,25 +55,20 @@ export function hostEngine(): Engine {
   return host;
 }
 
-export function openCpuEngine(): Engine | Promise<Engine> {
-  return platform.withCpu(({ createWasmBackend }) => {
-    cpu ??= new Engine(createWasmBackend() ?? platform.createInterpreter());
-    return cpu;
-  });
-}
-
 /** The CPU's engine; or until its code has loaded, which this starts, one on the interpreter. */
 export function cpuEngine(): Engine {
-  const known = cpu ?? standIn;
-  if (known !== undefined) return known;
-  const opened = openCpuEngine();
-  if (opened instanceof Engine) return opened;
-  const settle = () => {
-    cpuArrival = undefined;
-  };
-  cpuArrival = opened.then(settle, settle);
-  standIn = new Engine(platform.createInterpreter());
-  return standIn;
+  if (cpu !== undefined) return cpu;
+  const code = platform.withCpu.ifLoaded();
+  if (code === undefined) {
+    standIn ??= new Engine(platform.createInterpreter());
+    return standIn;
+  }
+  cpu = new Engine(code.createWasmBackend() ?? platform.createInterpreter());
+  return cpu;
+}
+
+export async function openCpuEngine(): Promise<Engine> {
+  return platform.withCpu(cpuEngine);
 }
 
 export async function openGpuEngine(gpu: GPU | undefined, acceptsSoftware: boolean): Promise<Engine | undefined> {

@@ -1,4 +1,4 @@
-import { findOp, loadingHint } from "../table/index.ts";
+import { backgroundLoad, findOp, loadingHint } from "../table/index.ts";
 import {
   byteStringToBytes,
   bytesOf,
@@ -17,7 +17,6 @@ import {
 import { ambient } from "./ambient.ts";
 import { type Device, LOCAL_TASK } from "./device.ts";
 import { loadFloat16Array, type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
-import { cpuArrival } from "./engine.ts";
 import { formatElements } from "./format.ts";
 import { actual, isAvailable, isSuspended, makeAvailable, readNow } from "./reading.ts";
 import { suspendedValues } from "./suspension.ts";
@@ -214,11 +213,11 @@ export class Tensor<_Rank = unknown> {
 
   /** @internal The elements as they are stored. Unless `wantsCopy`, the caller must not change them. */
   async read(wantsCopy = false): Promise<HostTensor> {
-    if (this.value.isPlain && isAvailable(this.value) && cpuArrival === undefined) return this.readSync(wantsCopy);
+    if (this.value.isPlain && isAvailable(this.value) && backgroundLoad === undefined) return this.readSync(wantsCopy);
     // The user may dispose this handle before the values arrive.
     const handle = this.share(Owner.internal);
     try {
-      await Promise.all([makeAvailable(handle.value), cpuArrival]);
+      await Promise.all([makeAvailable(handle.value), backgroundLoad]);
       return handle.readSync(wantsCopy);
     } finally {
       handle.dispose();

@@ -9,6 +9,24 @@ let loadsUnderWay = 0;
 /** Runs `use` on the chunk: at once if it is loaded, and otherwise when it arrives. */
 export type WithChunk<Module> = <Result>(use: (module: Module) => Result) => Result | Promise<Result>;
 
+export interface Chunk<Module> extends WithChunk<Module> {
+  /** For code that only makes things faster: the chunk if it is loaded. The first call starts the load. */
+  ifLoaded(): Module | undefined;
+}
+
+/**
+ * Set while a load that `ifLoaded` started is under way. Reads wait for it, since a loop that awaits nothing else would
+ * never give it the turn of the event loop that it needs.
+ */
+export let backgroundLoad: Promise<void> | undefined;
+
+function loadInBackground(loading: Promise<unknown>): void {
+  const settled = Promise.allSettled([backgroundLoad, loading]).then(() => {
+    if (backgroundLoad === settled) backgroundLoad = undefined;
+  });
+  backgroundLoad = settled;
+}
+
 /** For code that only asynchronous calls need, and so is never preloaded. */
 export function importChunk<Module>(purpose: string, importModule: () => Promise<Module>): Promise<Module> {
   return importModule().catch((cause) => {
@@ -17,7 +35,7 @@ export function importChunk<Module>(purpose: string, importModule: () => Promise
 }
 
 /** Declares a chunk, under a `purpose` that no other has. A load that fails is tried again at the next use. */
-export function defineChunk<Module>(purpose: string, importModule: () => Promise<Module>): WithChunk<Module> {
+export function defineChunk<Module>(purpose: string, importModule: () => Promise<Module>): Chunk<Module> {
   async function load(): Promise<Module> {
     loadsUnderWay++;
     try {
@@ -28,7 +46,15 @@ export function defineChunk<Module>(purpose: string, importModule: () => Promise
     }
   }
   loaders.push(load);
-  return (use) => (arrived.has(purpose) ? use(arrived.get(purpose) as Module) : load().then(use));
+  let hasStarted = false;
+  function ifLoaded(): Module | undefined {
+    if (!hasStarted && !arrived.has(purpose)) loadInBackground(load());
+    hasStarted = true;
+    return arrived.get(purpose) as Module | undefined;
+  }
+  const withChunk: WithChunk<Module> = (use) =>
+    arrived.has(purpose) ? use(arrived.get(purpose) as Module) : load().then(use);
+  return Object.assign(withChunk, { ifLoaded });
 }
 
 /** Hands over a chunk that was imported statically, so that nothing waits for it. */

@@ -6,7 +6,11 @@ import { registerOp } from "./registry.ts";
 function ignore(): void {}
 
 /** Adds ops to the table by their signatures. `importOps` defines them in full, which fills those in. */
-export function declareOps(purpose: string, importOps: () => Promise<unknown>, signatures: Record<string, SignatureEntry>): void {
+export function declareOps(
+  purpose: string,
+  importOps: () => Promise<unknown>,
+  signatures: Record<string, SignatureEntry>,
+): void {
   const withOps = defineChunk(purpose, importOps);
   const load = async () => withOps(ignore);
   for (const [name, signature] of Object.entries(signatures)) registerOp(name, { ...signature, load, shape: ignore });

@@ -12,9 +12,9 @@ import {
   type PartialShape,
   UNKNOWN,
 } from "../../tensor/index.ts";
+import { lengthOf } from "../list-calls.ts";
 import {
   elementShape,
-  lengthOf,
   newList,
   numberIn,
   OF_DTYPE,

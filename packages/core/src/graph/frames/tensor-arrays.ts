@@ -4,7 +4,8 @@ import { accumulate, invoke, invokeAll, zerosLike } from "../../ops/emit.ts";
 import { ambient, dispose, Owner, resourceHandle, type Tensor, tensor } from "../../runtime/index.ts";
 import type { Arguments, AttrDeclarations, OpEntry } from "../../table/index.ts";
 import { ensure, indices, UNKNOWN } from "../../tensor/index.ts";
-import { elementShapeOf, lengthOf, spellShape } from "../ops/list-arguments.ts";
+import { lengthOf, spellShape } from "../list-calls.ts";
+import { elementShapeOf } from "../ops/list-arguments.ts";
 import { StepResource } from "./steps.ts";
 
 class TensorArray extends StepResource {

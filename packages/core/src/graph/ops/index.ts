@@ -3,4 +3,4 @@
 export * from "./assert.ts";
 export * from "./calls.ts";
 export * from "./control-flow.ts";
-export * from "./lists.ts";
+export * from "./on-demand.ts";

@@ -3,8 +3,9 @@
 import { attr } from "../../ops/define.ts";
 import { invoke, shapeOf } from "../../ops/emit.ts";
 import { indexVector } from "../../ops/movement/index-tensors.ts";
-import { type Tensor, tensor, tensorType } from "../../runtime/index.ts";
+import { type Tensor, tensorType } from "../../runtime/index.ts";
 import { type DType, ensure, formatShape, INDEX_TYPES, type PartialShape, UNKNOWN } from "../../tensor/index.ts";
+import { lengthOf } from "../list-calls.ts";
 import { TensorList } from "../tensor-list.ts";
 
 export const OF_DTYPE = { element_dtype: attr.type() };
@@ -16,10 +17,6 @@ export function elementShape({ shape, values }: { shape: PartialShape; values?: 
   const isValid = shape.length === 0 ? values[0] === UNKNOWN : shape.length === 1;
   ensure(isValid, () => `element_shape is ${values}, but must be a vector, or -1 for any rank`);
   return shape.length === 0 ? null : values;
-}
-
-export function spellShape(shape: PartialShape, dtype: DType = "int32"): Tensor {
-  return tensor(shape ?? UNKNOWN, null, dtype);
 }
 
 export function shapeIn({ shape, knownValues: values }: Tensor): PartialShape {
@@ -36,10 +33,6 @@ export function newList(dtype: DType, shape: Tensor, length = 0, maxLength?: num
 }
 
 // The vocabulary of their gradients.
-
-export function lengthOf(list: Tensor): Tensor {
-  return invoke("TensorListLength", { input_handle: list });
-}
 
 export function resizedLike(list: Tensor, model: Tensor): Tensor {
   return invoke("TensorListResize", { input_handle: list, size: lengthOf(model) });

@@ -3,11 +3,11 @@ import { attr, defineOp } from "../../ops/define.ts";
 import { invoke, invokeAll, shapeOf, zerosShapedLike } from "../../ops/emit.ts";
 import { tensor } from "../../runtime/index.ts";
 import { ensure, INDEX_TYPES, indices, UNKNOWN } from "../../tensor/index.ts";
+import { lengthOf, spellShape } from "../list-calls.ts";
 import { rowsOf, TensorList } from "../tensor-list.ts";
 import {
   elementShape,
   elementShapeOf,
-  lengthOf,
   newList,
   numberIn,
   OF_DTYPE,
@@ -15,7 +15,6 @@ import {
   resizedLike,
   rowShapeOf,
   shapeIn,
-  spellShape,
 } from "./list-arguments.ts";
 
 export const EmptyTensorList = defineOp("EmptyTensorList", {

@@ -18,11 +18,7 @@ export default defineConfig({
       external: ["webgpu", /^node:/],
       // Vite alone leaves a library's white space in.
       output: { minify: true },
-      // Lets a formula that only rare ops use travel in their chunk.
-      treeshake: {
-        manualPureFunctions: ["attr"],
-        moduleSideEffects: [{ test: /\/core\/src\/(ir|tensor)\//, sideEffects: false }],
-      },
+      treeshake: { manualPureFunctions: ["attr"] },
       checks: { bundlerTimings: false },
     },
   },

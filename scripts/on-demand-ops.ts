@@ -1,11 +1,12 @@
 // A build plugin that moves the ops in each on-demand.ts to a chunk. What imports such a list gets a stand-in with only
 // their signatures, read from the real table.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { allOps } from "@eagerflow/core/table";
+import { join, posix } from "node:path";
+import { allOps, hasOp } from "@eagerflow/core/table";
 import { normalizePath, type Plugin } from "vite";
 import * as formatOps from "../packages/core/src/formats/on-demand.ts";
 import * as listOps from "../packages/core/src/graph/ops/on-demand.ts";
+import "../packages/core/src/ops/index.ts";
 import * as rareOps from "../packages/core/src/ops/on-demand.ts";
 import { root } from "./hosts/programs.ts";
 import { printSignatures } from "./print-signatures.ts";
@@ -23,17 +24,24 @@ interface List {
   readonly names: ReadonlySet<string>;
   /** The files of which it takes only some ops. */
   readonly splitFiles: readonly string[];
+  /** Without signatures, its ops are known only by name. */
+  readonly hasSignatures: boolean;
 }
 
-function readList(purpose: string, folder: string, module: object): List {
+function readList(purpose: string, folder: string, module: object, hasSignatures = true): List {
   const path = pathOf(CORE, folder, "on-demand.ts");
   const named = readFileSync(path, "utf8").matchAll(/^export \{[^}]*\} from "(.+)"/gm);
   const splitFiles = [...named].map(([, source]) => pathOf(CORE, folder, source));
   const standIn = pathOf(CORE, folder, "on-demand-signatures.js");
-  return { purpose, path, standIn, names: new Set(Object.keys(module)), splitFiles };
+  return { purpose, path, standIn, names: new Set(Object.keys(module)), splitFiles, hasSignatures };
 }
 
-function printStandIn({ purpose, path, names }: List): string {
+function printStandIn({ purpose, path, names, hasSignatures }: List): string {
+  if (!hasSignatures) {
+    const unknown = [...names].filter((name) => !(name in rareOps)).join(" ");
+    return `import { announceOps } from "${CORE}/table/index.ts";
+      announceOps("${purpose}", () => import("${path}"), "${unknown}".split(" "));`;
+  }
   // In the order of definition, like ops are neighbours, and compress well.
   const ops = allOps().filter(({ name }) => names.has(name));
   return [
@@ -48,7 +56,7 @@ export function onDemandOps(): Plugin[] {
   const lists = [
     readList("rare ops", "ops", rareOps),
     readList("tensor lists", "graph/ops", listOps),
-    readList("served models' ops", "formats", formatOps),
+    readList("served models' ops", "formats", formatOps, false),
   ];
   const redirect: Plugin = {
     name: "on-demand-ops:redirect",
@@ -83,5 +91,15 @@ export function onDemandOps(): Plugin[] {
       return statements.join("\n");
     },
   };
-  return [redirect, split];
+  // A file of helpers is then placed by who uses it, and not by who imports it.
+  const helpers: Plugin = {
+    name: "on-demand-ops:helpers",
+    transform(code, id) {
+      if (!/^(ops|ir|tensor)\//.test(posix.relative(CORE, id)) || /\/ops\/(.+\/)?(index|on-demand)\b/.test(id))
+        return null;
+      const exportsOps = [...code.matchAll(/^export const (\w+)/gm)].some(([, name]) => hasOp(name));
+      return exportsOps ? null : { moduleSideEffects: false };
+    },
+  };
+  return [redirect, helpers, split];
 }

@@ -8,11 +8,17 @@ import "../packages/core/src/graph/ops/on-demand.ts";
 import * as stretches from "../packages/core/src/graph/stretch.ts";
 import * as iterative from "../packages/core/src/ops/linalg/iterative/index.ts";
 import "../packages/core/src/ops/on-demand.ts";
+import * as gif from "../packages/core/src/ops/serving/images/gif.ts";
+import * as jpeg from "../packages/core/src/ops/serving/images/jpeg.ts";
+import * as png from "../packages/core/src/ops/serving/images/png.ts";
 import * as re2 from "../packages/core/src/ops/strings/re2.ts";
 import * as wasm from "../packages/kernels-cpu/src/wasm-backend.ts";
 
 supplyChunk("CPU kernels", wasm);
 supplyChunk("Float16Array", float16);
+supplyChunk("GIF images", gif);
+supplyChunk("JPEG images", jpeg);
+supplyChunk("PNG images", png);
 supplyChunk("matrix decompositions", iterative);
 supplyChunk("regular expressions", re2);
 supplyChunk("replaying functions", stretches);

@@ -1,11 +1,10 @@
 // Puts the on-demand ops back to how a browser first finds them.
 import type { OpDefinition } from "@eagerflow/core/table";
-import * as formatOps from "../../packages/core/src/formats/on-demand.ts";
 import * as listOps from "../../packages/core/src/graph/ops/on-demand.ts";
 import * as rareOps from "../../packages/core/src/ops/on-demand.ts";
 import { signatureOf } from "../../scripts/print-signatures.ts";
 
-const definitions = Object.values({ ...formatOps, ...listOps, ...rareOps }) as OpDefinition[];
+const definitions = Object.values({ ...listOps, ...rareOps }) as OpDefinition[];
 const entries = definitions.map(({ entry }) => entry);
 const signatures = definitions.map(signatureOf);
 

@@ -28,7 +28,6 @@ export {
   recomputeGrad,
   type TapeOptions,
 } from "./autodiff/index.ts";
-export { preload } from "./ops/chunks.ts";
 export {
   Context,
   type ContextOptions,
@@ -55,4 +54,5 @@ export {
   Variable,
   variable,
 } from "./runtime/index.ts";
+export { preload } from "./table/index.ts";
 export { type DType, type Shape, type StatusCode, StatusError } from "./tensor/index.ts";

@@ -4,9 +4,9 @@ import { withCheckpoints } from "../formats/checkpoint/chunk.ts";
 import type { CheckpointEntry, LoadCheckpointOptions } from "../formats/checkpoint/index.ts";
 import type * as files from "../io/index.ts";
 import type { Cancellable, Mount, MountItem, ReadOptions, Uri } from "../io/index.ts";
-import { defineChunk } from "../ops/chunks.ts";
-import { withFiles } from "../ops/files/access.ts";
+import { withFiles } from "../ops/files/chunk.ts";
 import { currentDevice, fromHost, Tensor } from "../runtime/index.ts";
+import { defineChunk } from "../table/index.ts";
 import { ensure } from "../tensor/index.ts";
 
 export type { CheckpointEntry, LoadCheckpointOptions } from "../formats/checkpoint/index.ts";

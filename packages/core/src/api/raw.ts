@@ -11,7 +11,10 @@ import {
   type AttrDeclarations,
   type Attrs,
   allOps,
+  announcedOps,
+  findOp,
   group,
+  hasOp,
   type OneOrList,
   type OpDefinition,
   type Results,
@@ -85,8 +88,8 @@ function rawOp(definition: OpDefinition): (keywords: Keywords) => unknown {
  * tf.raw.MatMul({ a, b, transpose_b: true });
  */
 export const raw = Object.fromEntries(
-  allOps()
+  [...allOps().map(({ name }) => name), ...announcedOps.keys()]
     // An underscore marks an op of our own.
-    .filter(({ name }) => !name.startsWith("_"))
-    .map((definition) => [definition.name, rawOp(definition)]),
+    .filter((name) => !name.startsWith("_"))
+    .map((name) => [name, hasOp(name) ? rawOp(findOp(name)) : (keywords: Keywords) => rawOp(findOp(name))(keywords)]),
 ) as unknown as RawOps;

@@ -1,4 +1,5 @@
-// The ops of checkpoints and served models, which a browser loads on first use. `ops/on-demand.ts` has the rules.
+// The ops of checkpoints and served models. Loaded graphs call them, and people seldom do; so a browser starts with
+// only their names, unless they are in `ops/on-demand.ts` too.
 export * from "../ops/serving/index.ts";
 export * from "./checkpoint/ops.ts";
 export * from "./ops/index.ts";

@@ -45,16 +45,22 @@ export {
   ResourceScatterNdUpdate,
   ResourceScatterSub,
   ResourceScatterUpdate,
+  TensorScatterAdd,
+  TensorScatterMax,
+  TensorScatterMin,
+  TensorScatterSub,
+  TensorScatterUpdate,
 } from "./indexing/scatters.ts";
 export * from "./linalg/decompositions.ts";
 export * from "./linalg/solvers.ts";
 export * from "./movement/blocks.ts";
-export { MirrorPadGrad } from "./movement/padding.ts";
+export { MirrorPad, MirrorPadGrad } from "./movement/padding.ts";
 export { ReverseSequence, Roll } from "./movement/permuting.ts";
 export * from "./nn/batch-norm.ts";
 export * from "./nn/local-response.ts";
-export { InTopKV2 } from "./nn/softmax.ts";
+export { InTopKV2, L2Loss } from "./nn/softmax.ts";
 export {
+  MaxPool3DGradGrad,
   MaxPoolGradGradV2,
   MaxPoolGradV2,
   MaxPoolGradWithArgmax,
@@ -83,6 +89,7 @@ export {
   UnsortedSegmentMin,
   UnsortedSegmentProd,
 } from "./reduce/segments.ts";
+export * from "./serving/images.ts";
 export * from "./sparse/bincounts.ts";
 export * from "./sparse/products.ts";
 export * from "./sparse/ragged-tensors.ts";

@@ -72,5 +72,9 @@ export function loadingHint(): string {
  * Until then, the results of those ops can only be read with `await`; afterwards `shape` and `dataSync` work too.
  */
 export async function preload(): Promise<void> {
-  await Promise.all(loaders.map((load) => load()));
+  // A chunk may declare others.
+  for (let count = 0; count < loaders.length; ) {
+    count = loaders.length;
+    await Promise.all(loaders.map((load) => load()));
+  }
 }

@@ -2,6 +2,8 @@ import { isDType, StatusError } from "../tensor/index.ts";
 import type { Argument, OpDefinition, SignatureEntry, UntypedEntry } from "./definition.ts";
 
 const definitions = new Map<string, OpDefinition>();
+/** Ops of which only the names are known until their code has loaded, and how to start that. */
+export const announcedOps = new Map<string, () => unknown>();
 
 function parseArgument([name, type]: [string, string]): Argument {
   if (type.startsWith("...")) return { name, typeListAttr: type.slice(3), isList: true };
@@ -38,6 +40,10 @@ export function hasOp(name: string): boolean {
 export function findOp(name: string): OpDefinition {
   const definition = definitions.get(name);
   if (definition !== undefined) return definition;
+  if (announcedOps.has(name)) {
+    announcedOps.get(name)?.();
+    throw new StatusError("FAILED_PRECONDITION", `The code of ${name} has yet to load; \`await tf.preload()\` first`);
+  }
   const lookalike = [...definitions.keys()].find((known) => known.toLowerCase() === String(name).toLowerCase());
   throw new StatusError("NOT_FOUND", `No op is named ${name}${lookalike ? `; did you mean ${lookalike}?` : ""}`);
 }

@@ -1,7 +1,7 @@
-// Ops whose code has yet to load. The build generates the calls of `declareOps`.
+// Ops whose code has yet to load. The build generates the calls of these functions.
 import { defineChunk } from "./chunks.ts";
 import type { SignatureEntry } from "./definition.ts";
-import { registerOp } from "./registry.ts";
+import { announcedOps, registerOp } from "./registry.ts";
 
 function ignore(): void {}
 
@@ -14,4 +14,10 @@ export function declareOps(
   const withOps = defineChunk(purpose, importOps);
   const load = async () => withOps(ignore);
   for (const [name, signature] of Object.entries(signatures)) registerOp(name, { ...signature, load, shape: ignore });
+}
+
+/** Makes ops known by name alone. Looking one up fails until `importOps` has defined it. */
+export function announceOps(purpose: string, importOps: () => Promise<unknown>, names: readonly string[]): void {
+  const { ifLoaded } = defineChunk(purpose, importOps);
+  for (const name of names) announcedOps.set(name, ifLoaded);
 }

@@ -26,8 +26,8 @@ let dawn: Promise<GPU | undefined> | undefined;
 async function loadDawn(): Promise<GPU | undefined> {
   if (!globalThis.process?.versions?.node) return undefined;
   try {
-    // Bundlers leave a computed name alone, so an app builds without the package.
-    const name = ["web", "gpu"].join("");
+    // Bundlers leave a computed name alone, so an app builds without the package. A literal array would be folded.
+    const name = Array.of("web", "gpu").join("");
     const { create } = await import(/* @vite-ignore */ /* webpackIgnore: true */ name);
     return create(DAWN_OPTIONS);
   } catch {

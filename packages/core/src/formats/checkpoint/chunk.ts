@@ -1,3 +1,3 @@
-import { defineChunk } from "../../ops/chunks.ts";
+import { defineChunk } from "../../table/index.ts";
 
 export const withCheckpoints = defineChunk("checkpoints", () => import("./index.ts"));

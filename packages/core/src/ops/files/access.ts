@@ -3,13 +3,11 @@ import type { Sandbox } from "../../io/index.ts";
 import { ambient, Owner, type Resource, resourceHandle, type Tensor, tensorType } from "../../runtime/index.ts";
 import { runSteps } from "../../runtime/waiting.ts";
 import { byteStringToText, type DType } from "../../tensor/index.ts";
-import { defineChunk } from "../chunks.ts";
 import { attr } from "../define.ts";
+import { withFiles } from "./chunk.ts";
 
 /** A loader sets this to its `Sandbox.id` on every node whose op declares it. TensorFlow's signatures do not have it. */
 export const SANDBOXED = { _sandbox: attr.int(0) };
-
-export const withFiles = defineChunk("files", () => import("../../io/index.ts"));
 
 /** The only way for an op to reach files. */
 export async function openSandbox(id: number): Promise<Sandbox> {

@@ -1,5 +1,5 @@
+import { defineChunk } from "../../table/index.ts";
 import { type HostTensor, textToByteString, withRank } from "../../tensor/index.ts";
-import { defineChunk } from "../chunks.ts";
 import { attr, defineOp } from "../define.ts";
 import { mapStrings, PER_STRING, stringsOf } from "./elements.ts";
 

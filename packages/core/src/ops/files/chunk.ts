@@ -1,0 +1,3 @@
+import { defineChunk } from "../../table/index.ts";
+
+export const withFiles = defineChunk("files", () => import("../../io/index.ts"));

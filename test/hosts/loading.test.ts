@@ -33,12 +33,13 @@ describe.each(Object.entries(processHosts))("%s", (_, host) => {
         tf.raw.Svd({ input: [[-3]] })[0],
         tf.raw.RegexReplace({ input: "abc", pattern: "b", rewrite: "-" }),
         tf.raw.ParseTensor({ serialized: tf.raw.SerializeTensor({ tensor: 5 }), out_type: "float32" }),
+        tf.raw.DecodePng({ contents: tf.raw.EncodePng({ image: [[[6]]] }) }),
         new tf.TensorArray().write(0, 4).stack(),
         tf.tensor([0.5], [1], "float16"),
       ].map((item) => item.dataSync?.()[0] ?? item)));`;
     writeFileSync(join(project, "synchronous.js"), program);
     const printed = await run(project, [...host, "synchronous.js"]);
-    expect(JSON.parse(printed)).toEqual(["WebAssembly", 0, 3, "a-c", 5, 4, 0.5]);
+    expect(JSON.parse(printed)).toEqual(["WebAssembly", 0, 3, "a-c", 5, 6, 4, 0.5]);
   });
 });
 

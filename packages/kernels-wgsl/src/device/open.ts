@@ -24,10 +24,10 @@ const backends = new Map<GPU, Promise<GpuBackend | undefined>>();
 let dawn: Promise<GPU | undefined> | undefined;
 
 async function loadDawn(): Promise<GPU | undefined> {
-  if (!globalThis.process?.versions?.node) return undefined;
+  // Bundlers leave alone a name that is only known at run time, so an app builds without the package.
+  const name = globalThis.process?.versions?.node && "webgpu";
+  if (!name) return undefined;
   try {
-    // Bundlers leave a computed name alone, so an app builds without the package. A literal array would be folded.
-    const name = Array.of("web", "gpu").join("");
     const { create } = await import(/* @vite-ignore */ /* webpackIgnore: true */ name);
     return create(DAWN_OPTIONS);
   } catch {

@@ -73,6 +73,23 @@ describe.each(devices)("%s", (device) => {
     expect(await call(5)).toEqual([0, 5]);
   });
 
+  test("dispose frees all that a trace holds, and queued work still finishes", async () => {
+    const x = tf.ones([300]);
+    await x.data();
+    const before = tf.memory().numBytes;
+    const f = tf.function((value) =>
+      value
+        .add(tf.range(0, 300, 1, "int32").mod(tf.scalar(2, "int32")).toFloat())
+        .mul(3)
+        .sum(),
+    );
+    const y = f(x);
+    f.dispose();
+    expect(await y.array()).toBe(1350);
+    y.dispose();
+    expect(tf.memory().numBytes).toBe(before);
+  });
+
   test("random ops give new numbers at each call", async () => {
     const f = tf.function(() => tf.randomUniform([4]).add(1).mul(2).neg());
     expect(await f().array()).not.toEqual(await f().array());

@@ -135,6 +135,7 @@ export class Graph {
   /** It was traced for one call. Its nodes run one by one, as eager ops do, whose plans other calls can reuse. */
   isTransient = false;
   readonly #byName = new Map<string, GraphNode>();
+  readonly #dependents = new Set<WeakRef<{ dispose(): void }>>();
   readonly #suffixes = new Map<string, number>();
 
   add(description: NodeDescription, prototype?: Prototype): GraphNode {
@@ -158,9 +159,15 @@ export class Graph {
     return this.#byName.get(name);
   }
 
+  /** Has `dispose` also dispose a cache of this graph's values, without keeping that alive. */
+  notifyOnDispose(dependent: { dispose(): void }): void {
+    this.#dependents.add(new WeakRef(dependent));
+  }
+
   /** Frees the constants' device memory. */
   dispose(): void {
     for (const node of this.nodes) node.dispose();
+    for (const dependent of this.#dependents) dependent.deref()?.dispose();
   }
 }
 

@@ -26,8 +26,8 @@ import {
 import { decodeNumbers, type HostTensor, isComplex, isFloat, isInteger, StatusError } from "../tensor/index.ts";
 import type { GraphNode, Output } from "./graph.ts";
 
-/** Bounds the input types that one stretch remembers, in trie nodes for each input. */
-const CACHE_NODES_PER_INPUT = 256;
+/** Bounds the sets of input types that one stretch remembers. */
+const MAX_SPECIALISATIONS = 256;
 /** Up to this size a constant is written into the kernels that read it. */
 const MAX_INLINE_CONSTANT = 8;
 
@@ -85,6 +85,7 @@ class Specialisation implements Work {
   readonly results: readonly Cell[];
   readonly assignments: readonly { position: number; current: Cell }[];
   readonly #instructions: readonly Instruction[];
+  readonly #constants = new Map<Register, HostTensor>();
   #fittingEngine: Engine | undefined;
 
   constructor(name: string, instructions: Instruction[], results: Cell[], assignments: Specialisation["assignments"]) {
@@ -92,8 +93,10 @@ class Specialisation implements Work {
     const sources = new Map<Register, Work["inputs"][number]>();
     for (const { signature, inputs } of instructions) {
       for (const [position, register] of inputs.entries()) {
-        if (!made.has(register) && inlineConstant(register) === undefined)
-          sources.set(register, signature.inputs[position]);
+        if (made.has(register)) continue;
+        const constant = inlineConstant(register);
+        if (constant === undefined) sources.set(register, signature.inputs[position]);
+        else this.#constants.set(register, constant);
       }
     }
     const wanted = [...results, ...assignments.map(({ current }) => current)].filter(({ register }) =>
@@ -122,7 +125,7 @@ class Specialisation implements Work {
   lower(inputs: readonly LazyTensor[], apply: Parameters<Work["lower"]>[1]): LazyTensor[] {
     const tensors = new Map(this.sources.map((register, position) => [register, inputs[position]]));
     const tensorOf = (register: Register) => {
-      if (!tensors.has(register)) tensors.set(register, lowerConstant(inlineConstant(register) as HostTensor));
+      if (!tensors.has(register)) tensors.set(register, lowerConstant(this.#constants.get(register) as HostTensor));
       return tensors.get(register) as LazyTensor;
     };
     for (const { signature, inputs: sources, outputs } of this.#instructions) {
@@ -144,7 +147,10 @@ export class Stretch {
   readonly outputs: readonly Output[];
   readonly #statics: ReadonlySet<Output>;
   readonly #isInputStatic: readonly boolean[];
-  readonly #cache: Trie<Specialisation | null>;
+  #cache = new Trie<Specialisation | null>(Number.POSITIVE_INFINITY);
+  #specialisationCount = 0;
+  /** The handles that its specialisations refer to. */
+  readonly #known: Tensor[] = [];
 
   /** `statics` are the outputs whose values follow from shapes and constants. */
   constructor(
@@ -158,12 +164,20 @@ export class Stretch {
     this.outputs = outputs;
     this.#statics = statics;
     this.#isInputStatic = inputs.map((input) => statics.has(input));
-    this.#cache = new Trie(CACHE_NODES_PER_INPUT * (inputs.length + 1));
+    nodes[0].graph.notifyOnDispose(this);
+  }
+
+  /** Forgets its specialisations, and frees the values that they had computed. */
+  dispose(): void {
+    for (const tensor of this.#known.splice(0)) tensor.dispose();
+    this.#cache = new Trie(Number.POSITIVE_INFINITY);
+    this.#specialisationCount = 0;
   }
 
   /** Handles to `outputs`; or `undefined`, with nothing done, if this call must go node by node. */
   run(inputs: readonly Tensor[]): Tensor[] | undefined {
     const operands = new Array<Tensor>(inputs.length);
+    if (this.#specialisationCount >= MAX_SPECIALISATIONS) this.dispose();
     let node = this.#cache.root;
     let variables: Set<VariableState> | undefined;
     for (let position = 0; position < inputs.length; position++) {
@@ -190,6 +204,7 @@ export class Stretch {
   }
 
   #trySpecialising(inputs: readonly Tensor[], operands: readonly Tensor[]): Specialisation | null {
+    this.#specialisationCount++;
     try {
       return this.#specialise(inputs, operands);
     } catch (error) {
@@ -201,6 +216,11 @@ export class Stretch {
 
   #specialise(inputs: readonly Tensor[], operands: readonly Tensor[]): Specialisation {
     const cells = new Map<Output, Cell>();
+    const knownCell = (tensor: Tensor): Cell => {
+      const known = tensor.share(Owner.cache);
+      this.#known.push(known);
+      return { type: tensor.type, register: { known } };
+    };
     for (const [position, operand] of operands.entries()) {
       const isKnown = this.#isKeyedByValue(position, operand) && isAvailable(operand.value);
       const cell = isKnown ? knownCell(operand) : { type: operand.type, register: { input: position } };
@@ -219,7 +239,9 @@ export class Stretch {
     for (const node of this.nodes) {
       const given = node.inputs.map(cellOf);
       const isStatic = node.outputs.length > 0 && this.#statics.has(node.output());
-      const results = isStatic ? evaluate(node, given) : interpret(node, given, instructions);
+      const results = isStatic
+        ? scoped(() => evaluate(node, given).map(knownCell))
+        : interpret(node, given, instructions);
       for (const [index, result] of results.entries()) cells.set(node.output(index), result);
     }
     const assignments = variables
@@ -230,24 +252,15 @@ export class Stretch {
   }
 }
 
-function knownCell(tensor: Tensor): Cell {
-  return { type: tensor.type, register: { known: tensor.share(Owner.cache) } };
-}
-
 /** Runs a static node now. */
-function evaluate({ definition, attrs, prototype }: GraphNode, inputs: readonly Cell[]): Cell[] {
-  const handles = inputs.map(({ type, register: { known } }) => {
+function evaluate({ definition, attrs, prototype }: GraphNode, inputs: readonly Cell[]): Tensor[] {
+  const operands = inputs.map(({ type, register: { known } }) => {
     if (known === undefined && !definition.entry.readsOnlyShapes) throw UNSUITABLE;
-    return { type, value: known?.value ?? SHAPE_ONLY };
+    return new Tensor(type, known?.value ?? SHAPE_ONLY, currentDevice());
   });
-  let cells: Cell[] = [];
-  scoped(() => {
-    const operands = handles.map(({ type, value }) => new Tensor(type, value, currentDevice()));
-    const results = execute(definition, operands, attrs, prototype);
-    if (!results.every(({ value }) => value.isPlain && value.faults === undefined)) throw UNSUITABLE;
-    cells = results.map(knownCell);
-  });
-  return cells;
+  const results = execute(definition, operands, attrs, prototype);
+  if (!results.every(({ value }) => value.isPlain && value.faults === undefined)) throw UNSUITABLE;
+  return results;
 }
 
 /** What `execute` would do with the node, done to cells. */

@@ -14,7 +14,8 @@ import { type Resource, Value } from "./value.ts";
 /** `thrown`, as a failure of the op called `name`. */
 export function blame(name: string, thrown: unknown): StatusError {
   const error = toStatusError(thrown, thrown instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL");
-  if (error instanceof BlamedError || error.message.startsWith(`${name}: `)) return error;
+  const isInternal = name.startsWith("_");
+  if (isInternal || error instanceof BlamedError || error.message.startsWith(`${name}: `)) return error;
   return new StatusError(error.code, `${name}: ${error.message}`, { cause: error.cause });
 }
 

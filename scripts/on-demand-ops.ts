@@ -97,7 +97,11 @@ export function onDemandOps(): Plugin[] {
     transform(code, id) {
       if (!/^(ops|ir|tensor)\//.test(posix.relative(CORE, id)) || /\/ops\/(.+\/)?(index|on-demand)\b/.test(id))
         return null;
-      const exportsOps = [...code.matchAll(/^export const (\w+)/gm)].some(([, name]) => hasOp(name));
+      const exportsOps = code
+        .match(/^export (const [^=]*|\{[^}]*)/gm)
+        ?.join()
+        .split(/\W+/)
+        .some(hasOp);
       return exportsOps ? null : { moduleSideEffects: false };
     },
   };

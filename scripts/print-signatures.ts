@@ -1,5 +1,5 @@
 // Prints ops' signatures as source text, which names `attr` and the namespace `tensor`.
-import type { Attr, OpDefinition, UntypedEntry } from "@eagerflow/core/table";
+import type { Attr, OpDefinition, SignatureEntry, UntypedEntry } from "@eagerflow/core/table";
 import * as tensor from "@eagerflow/core/tensor";
 
 /** Source text for plain data. Unlike JSON, it keeps infinities and big integers. */
@@ -41,7 +41,9 @@ export function signatureOf({ entry: { saves: _, ...entry } }: OpDefinition): Pa
 
 function printSignature(definition: OpDefinition): string {
   const { attrs, ...data } = signatureOf(definition);
-  const fields = Object.entries(data).map(([key, value]) => [key, print(value)]);
+  // Until the code is there, only the places of the outputs matter.
+  const outputs = Object.values((definition.entry as Partial<SignatureEntry>).outputs ?? {});
+  const fields = Object.entries({ ...data, outputs }).map(([key, value]) => [key, print(value)]);
   if (attrs) fields.push(["attrs", printFields(Object.entries(attrs).map(([name, each]) => [name, printAttr(each)]))]);
   return printFields(fields);
 }

@@ -118,6 +118,8 @@ class CaseRun {
         throw new Mismatch(`${where}.${path}: expected null`);
       }
     }
+    // With only null gradients nothing has waited for the op, which holds its inputs until it has run.
+    if (this.mode.unload) await Promise.all(this.#owned.map((tensor) => tensor?.ready()));
   }
 }
 

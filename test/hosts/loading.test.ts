@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { raw } from "eagerflow";
 import { build as esbuild } from "esbuild";
 import type { Browser } from "playwright-core";
 import { build as vite } from "vite";
@@ -133,6 +134,16 @@ describe.runIf(hasChromium)("Chromium", () => {
     }, device);
     expect(values).toEqual(near([-0.25, 0.25, -0.25, -0.25, 0.25]));
     expect(leaked).toBe(0);
+  });
+
+  test("every op is in tf.raw from the start, and has its code after preload", async () => {
+    const { tab } = await open();
+    const [names, early, late] = await tab.evaluate(async () => {
+      const serialize = () => tf.raw.SerializeTensor({ tensor: 1 }).shape;
+      return [Object.keys(tf.raw).sort(), await failureOf(serialize), await tf.preload().then(serialize)];
+    });
+    expect(names).toEqual(Object.keys(raw).sort());
+    expect([early, late]).toEqual([ASKS_FOR_PRELOAD, []]);
   });
 
   test("a rare update keeps its place among a variable's other ops", async () => {

@@ -10,8 +10,8 @@ const signatures = definitions.map(signatureOf);
 
 export const ON_DEMAND_OPS: ReadonlySet<string> = new Set(definitions.map(({ name }) => name));
 
-/** Leaves them only their signatures, until a task after the first of them is used. */
-export function unloadOps(): void {
+/** Leaves them only their signatures, until a task after the first of them is used or the result is called. */
+export function unloadOps(): () => Promise<void> {
   let loading: Promise<void> | undefined;
   const load = () => {
     loading ??= new Promise((resolve) => setTimeout(resolve)).then(() => {
@@ -21,4 +21,5 @@ export function unloadOps(): void {
   };
   for (const [at, definition] of definitions.entries())
     Object.assign(definition, { entry: { ...signatures[at], load } });
+  return load;
 }

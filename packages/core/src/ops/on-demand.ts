@@ -13,7 +13,7 @@ export * from "./dynamic/suppression.ts";
 export * from "./elementwise/bitwise.ts";
 export * from "./files/contents.ts";
 export * from "./image/color.ts";
-export { CropAndResizeGradBoxes, CropAndResizeGradImage } from "./image/crop.ts";
+export * from "./image/crop.ts";
 export {
   ResizeArea,
   ResizeBicubic,
@@ -31,26 +31,9 @@ export {
   MatrixDiagV3,
   MatrixSetDiagV3,
 } from "./indexing/diagonals.ts";
-export { UnravelIndex } from "./indexing/gathers.ts";
-export {
-  ResourceScatterAdd,
-  ResourceScatterDiv,
-  ResourceScatterMax,
-  ResourceScatterMin,
-  ResourceScatterMul,
-  ResourceScatterNdAdd,
-  ResourceScatterNdMax,
-  ResourceScatterNdMin,
-  ResourceScatterNdSub,
-  ResourceScatterNdUpdate,
-  ResourceScatterSub,
-  ResourceScatterUpdate,
-  TensorScatterAdd,
-  TensorScatterMax,
-  TensorScatterMin,
-  TensorScatterSub,
-  TensorScatterUpdate,
-} from "./indexing/scatters.ts";
+export { GatherNd, ResourceGatherNd, UnravelIndex } from "./indexing/gathers.ts";
+export * from "./indexing/scatters.ts";
+export { TensorStridedSliceUpdate } from "./indexing/slices.ts";
 export * from "./linalg/decompositions.ts";
 export * from "./linalg/solvers.ts";
 export * from "./movement/blocks.ts";
@@ -61,6 +44,7 @@ export * from "./nn/local-response.ts";
 export { InTopKV2, L2Loss } from "./nn/softmax.ts";
 export {
   MaxPool3DGradGrad,
+  MaxPoolGradGrad,
   MaxPoolGradGradV2,
   MaxPoolGradV2,
   MaxPoolGradWithArgmax,

@@ -13,19 +13,10 @@ import {
 import { attr, defineOp, withGradient } from "../define.ts";
 import { cast, invoke, type Tensor } from "../emit.ts";
 import { refuseGradient } from "../refuse-gradient.ts";
+import { area, bicubic, FILTERS, type Filter, filtered } from "./filters.ts";
 import { type Grid, resample, resampleDirectly, transposeTaps } from "./resampling.ts";
 import { heightAndWidthOf, imagesShape, positiveValues } from "./shapes.ts";
-import {
-  type Alignment,
-  area,
-  bicubic,
-  bilinear,
-  FILTERS,
-  type Filter,
-  filtered,
-  type Interpolation,
-  nearest,
-} from "./taps.ts";
+import { type Alignment, bilinear, type Interpolation, nearest } from "./taps.ts";
 
 const PIXEL_TYPE = attr.type(REAL_TYPES.filter((dtype) => dtype !== "uint32" && dtype !== "uint64"));
 const ALIGNMENT = { align_corners: attr.bool(false), half_pixel_centers: attr.bool(false) };

@@ -1,1 +1,0 @@
-export { defineChunk, importChunk, preload } from "../table/index.ts";

@@ -2,7 +2,6 @@
 import { exp, log } from "../../ir/functions/index.ts";
 import { accumulatorOf, generate, type LazyTensor, loop, Scalar } from "../../ir/index.ts";
 import { type Shape, sizeOf } from "../../tensor/index.ts";
-import { div, invoke, mul, neg, sub, type Tensor, unbroadcast } from "../emit.ts";
 import { longFraction, normalPair, RESERVED_WORDS } from "./distributions.ts";
 import { blockAt, type Stream, skip } from "./philox.ts";
 
@@ -70,12 +69,4 @@ export function gamma(alpha: LazyTensor, stream: Stream, shape: Shape): LazyTens
     gammaSample(skip(stream, index.mul(draws).add(draw), Math.log2(RESERVED_WORDS)), alphas.at([index])),
   );
   return samples.reshape(shape);
-}
-
-/** By implicit reparameterisation: how a sample must move with `alpha` to stay at the same quantile. */
-export function gammaGradient(dy: Tensor, alpha: Tensor, sample: Tensor): Tensor {
-  const logPower = invoke("Xlogy", { x: sub(alpha, 1), y: sample });
-  const density = invoke("Exp", { x: sub(sub(logPower, sample), invoke("Lgamma", { x: alpha })) });
-  const slope = neg(div(invoke("IgammaGradA", { a: alpha, x: sample }), density));
-  return unbroadcast(mul(dy, slope), alpha);
 }

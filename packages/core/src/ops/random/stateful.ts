@@ -14,7 +14,7 @@ import { concat, invoke, reshape, reshapeLike, shapeOf } from "../emit.ts";
 import { ANY_TYPE, INDEX_TYPE, INDEX_TYPE_OR_INT64, joinShapes, shapeValue } from "../movement/arguments.ts";
 import { gather, indexVector, sizeBetween, sizeVector } from "../movement/index-tensors.ts";
 import { multinomial, RESERVED_WORDS } from "./distributions.ts";
-import { gammaGradient } from "./gamma.ts";
+import { gammaGradient } from "./gamma-gradient.ts";
 import { keyedStream, WORDS_PER_BLOCK } from "./philox.ts";
 import { checkLimits, KEY_INPUTS, multinomialShape } from "./signatures.ts";
 import { reserve } from "./streams.ts";

@@ -13,7 +13,8 @@ import {
   truncatedNormal,
   uniform,
 } from "./distributions.ts";
-import { gamma, gammaGradient } from "./gamma.ts";
+import { gamma } from "./gamma.ts";
+import { gammaGradient } from "./gamma-gradient.ts";
 import { choose, joinWords, keyedStream, seededStream } from "./philox.ts";
 import { checkKey, checkLimits, checkSeed, KEY_INPUTS, limitsCheck, multinomialShape } from "./signatures.ts";
 

@@ -40,6 +40,8 @@ const PARAMETER_BYTES = 1 << 17;
 const MAX_BIND_GROUPS = 8192;
 /** A long window is submitted in pieces of this many commands, so that the device starts on it. */
 const EAGER_LENGTH = 128;
+/** It also starts once the commands name this many bytes, and again at each fourfold, so submits stay few. */
+const EAGER_BYTES = 128 << 20;
 /** Fewer commands than this wait for the end of the task, since a read that can share their submit often follows. */
 const LAZY_LENGTH = 8;
 /** A loop that never yields sees no compile finish. Past this many commands, the queue stops waiting. */
@@ -65,6 +67,8 @@ export class Queue {
   readonly #bindGroups = new RecentCache<GPUBindGroup>(MAX_BIND_GROUPS);
   readonly #commands: Command[] = [];
   #settled: Promise<unknown> = Promise.resolve();
+  #windowBytes = 0;
+  #eagerBytes = EAGER_BYTES;
   #isScheduled = false;
   #isBlocked = false;
 
@@ -74,14 +78,21 @@ export class Queue {
   }
 
   add(command: Command): void {
-    for (const { block } of command.buffers) block.queuedUses++;
+    for (const { block } of command.buffers) {
+      block.queuedUses++;
+      this.#windowBytes += block.size;
+    }
+    const isHeavy = this.#windowBytes >= this.#eagerBytes && command.kind === "dispatch" && command.groups > 1;
+    if (isHeavy) this.#eagerBytes = 4 * this.#windowBytes;
     const length = this.#commands.push(command);
     if (length >= MAX_BACKLOG) this.#drain(true);
-    else if (length >= EAGER_LENGTH && !this.#isBlocked) this.#drain();
+    else if ((isHeavy || length >= EAGER_LENGTH) && !this.#isBlocked) this.#drain();
   }
 
   /** Submits what is queued, now or at the end of the task. */
   start(): void {
+    this.#windowBytes = 0;
+    this.#eagerBytes = EAGER_BYTES;
     if (this.#isBlocked) return;
     if (this.#commands.length >= LAZY_LENGTH) this.#drain();
     else if (!this.#isScheduled) {

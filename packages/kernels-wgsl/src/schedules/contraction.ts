@@ -6,6 +6,7 @@ import {
   type Contraction,
   constant,
   type Expression,
+  integer,
   rewriter,
   type Store,
   select,
@@ -18,6 +19,7 @@ import {
   digitsOf,
   isLess,
   over,
+  type Point,
   plus,
   pointsAt,
   product,
@@ -46,7 +48,8 @@ interface Side {
   /** Which of `threads` along this side the thread is. Its quads are that many apart. */
   readonly seat: Expression;
   readonly threads: number;
-  /** Whether a quad runs along the side, and not along the depth. It follows memory, so nothing is transposed. */
+  /** Whether quads run along the side, and not along the depth: in the buffer, and in workgroup memory. */
+  readonly isLoadedSideways: boolean;
   readonly isSideways: boolean;
 }
 
@@ -67,30 +70,37 @@ function transfersOf(shader: Shader, side: Side, tile: Tile, depthAxes: readonly
   const depthQuads = blocks * tile.slices;
   const sideQuads = side.length / 4;
   const threads = shader.thread.extent.low;
-  const count = side.length * depthQuads;
   const type = `array<array<array<array<vec4f, ${sideQuads + 1}>, ${blocks}>, 4>, ${tile.slices}>`;
   shader.declare(side.name, `var<workgroup> ${side.name}: ${type};`);
-  return range(Math.ceil(count / threads)).map((turn) => {
+  // To transpose a block, one thread must have all four of its quads.
+  const shares = side.isSideways === side.isLoadedSideways ? 4 : 1;
+  const count = sideQuads * depthQuads * shares;
+  return range(Math.ceil(count / threads)).flatMap((turn) => {
     const position = plus(shader.thread, turn * threads);
-    const [outer, quad, inner] = digitsOf(position, [0, 4, side.isSideways ? sideQuads : depthQuads]);
-    const [inSide, inDepth] = side.isSideways ? [inner, outer] : [outer, inner];
+    const [outer, share, inner] = digitsOf(position, [0, shares, side.isLoadedSideways ? sideQuads : depthQuads]);
+    const [inSide, inDepth] = side.isLoadedSideways ? [inner, outer] : [outer, inner];
+    const quads = shares === 1 ? range(4).map(integer) : [share];
     const pointsOf = (axes: readonly Axis[], block: Expression, isQuad: boolean) =>
-      isQuad ? pointsAt(axes, block, 4) : pointsAt(axes, plus(times(block, 4), quad));
-    const across = pointsOf(side.axes, plus(times(side.block, sideQuads), inSide), side.isSideways);
-    const down = pointsOf(depthAxes, plus(times(step, depthQuads), inDepth), !side.isSideways);
+      isQuad ? pointsAt(axes, block, 4) : quads.flatMap((quad) => pointsAt(axes, plus(times(block, 4), quad)));
+    const across = pointsOf(side.axes, plus(times(side.block, sideQuads), inSide), side.isLoadedSideways);
+    const down = pointsOf(depthAxes, plus(times(step, depthQuads), inDepth), !side.isLoadedSideways);
     // Past the last row or column any value will do, as the result is not stored.
-    const values = across.flatMap((first) =>
-      down.map(({ at, isReal }) => select(isReal, at(first.at(side.operand)), constant("float32", 0))),
-    );
-    const place = [over(inDepth, blocks), quad, remainder(inDepth, blocks), inSide];
-    return { values, isNeeded: isLess(position, count), array: side.name, place };
+    const valueAt = (first: Point, { at, isReal }: Point) =>
+      select(isReal, at(first.at(side.operand)), constant("float32", 0));
+    return quads.map((quad, index) => ({
+      values: side.isSideways
+        ? across.map((first) => valueAt(first, down[index]))
+        : down.map((second) => valueAt(across[index], second)),
+      isNeeded: isLess(position, count),
+      array: side.name,
+      place: [over(inDepth, blocks), quad, remainder(inDepth, blocks), inSide],
+    }));
   });
 }
 
 /** Adds the products of the tiles in workgroup memory to `sums`, which are named so that they stay in registers. */
 function multiplyTiles(shader: Shader, sides: readonly Side[], tile: Tile, slice: string, sums: readonly string[][]) {
-  const block = axis(tile.depth / 4);
-  shader.forEach(block, () => {
+  const multiplyBlock = (block: Expression) => {
     const [left, right] = sides.map(({ name, seat, threads, length, isSideways }) => {
       const quads = range(length / threads / 4).map((group) => {
         const column = shader.value(plus(seat, group * threads));
@@ -108,7 +118,10 @@ function multiplyTiles(shader: Shader, sides: readonly Side[], tile: Tile, slice
         for (const [group, sum] of quads.entries()) shader.line(`${sum} = fma(${factor}, ${columns[group]}, ${sum});`);
       }
     }
-  });
+  };
+  const blocks = axis(tile.depth / 4);
+  if (tile.isUnrolled) range(blocks.extent.low).map(integer).forEach(multiplyBlock);
+  else shader.forEach(blocks, () => multiplyBlock(blocks));
 }
 
 function contractionPass(
@@ -134,16 +147,17 @@ function contractionPass(
   // Thirty-two neighbouring threads form a patch of 4x8, which reads the fewest distinct quads.
   const patch = Math.min(wide, 8);
   const [slice, patchColumn, row, column] = digitsOf(shader.thread, [tile.slices, wide / patch, high, patch]);
-  const sideOf = (name: string, operand: Expression, axes: readonly Axis[]) => {
-    const isSideways = largestLoads([operand]).some(({ operands }) => runsAlong(operands[1], axes.at(-1)));
-    return { name, operand: inBatch.at(operand), axes, isSideways };
+  const sideOf = (name: string, operand: Expression, axes: readonly Axis[], length: number) => {
+    const isLoadedSideways = largestLoads([operand]).some(({ operands }) => runsAlong(operands[1], axes.at(-1)));
+    // Sideways quads need fewer registers, so the others are transposed where each thread can have a whole block.
+    const isSideways = isLoadedSideways || (length * tile.depth) / 16 >= high * wide;
+    return { name, operand: inBatch.at(operand), axes, length, isLoadedSideways, isSideways };
   };
   const sides: Side[] = [
-    { ...sideOf("left", contraction.left, rows), block: rowBlock, length: tile.rows, seat: row, threads: high },
+    { ...sideOf("left", contraction.left, rows, tile.rows), block: rowBlock, seat: row, threads: high },
     {
-      ...sideOf("right", contraction.right, columns),
+      ...sideOf("right", contraction.right, columns, tile.columns),
       block: columnBlock,
-      length: tile.columns,
       seat: plus(times(patchColumn, patch), column),
       threads: wide,
     },

@@ -102,7 +102,8 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   const teams = points / (lanes.size > 0 ? 4 : 1);
   const wanted = (target.cores * THREADS_PER_CORE) / teams;
   // Teams side by side read neighbouring memory. Fewer make more workgroups, which a split provides anyway.
-  const wantedAbreast = length > LONG_COLUMN ? 16 : powerOfTwo(teams / target.cores, 2, 8);
+  const isSplitAnyway = length > LONG_COLUMN && teams < 8 * target.cores;
+  const wantedAbreast = isSplitAnyway ? 16 : powerOfTwo(teams / target.cores, 2, 8);
   const abreast = powerOfTwo(expectedCount(axes.slice(-1)) / (lanes.size > 0 ? 4 : 1), 1, wantedAbreast);
   const isFixed = longest.every(({ extent }) => extent.kind === "constant");
   const useful = isFixed ? Math.min(wanted, length / 4) : wanted;
@@ -118,6 +119,8 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   // The parts of a row cannot wait for one another, as they would have to before overwriting what the others read.
   const isOverwritten = stores.some(({ buffer, index }) => buffer.access === "update" && !dependsOn(index, rowAxes));
   const canSplit = rowAxes.length > 0 ? length > LONG_ROW && !isOverwritten : long.length > 0;
-  const parts = canSplit ? powerOfTwo(Math.min(wanted / teamSize, length / turnLength / 16), 1, MAX_PARTS) : 1;
+  const loadsTooFew = points * turnLength < target.cores * THREADS_PER_CORE;
+  const parts =
+    canSplit && loadsTooFew ? powerOfTwo(Math.min(wanted / teamSize, length / turnLength / 16), 1, MAX_PARTS) : 1;
   return { ...PLAIN, lanes, teamSize, isTeamAdjacent, parts, longReductions, isUnrolled };
 }

@@ -6,6 +6,7 @@ import {
   flatten,
   type Load,
   linear,
+  loadsOf,
   type Node,
   pointCount,
   quotient,
@@ -191,7 +192,7 @@ class Grouper {
     const inner = task.loads.filter(({ source }) => this.#writers.get(source as Node) === group);
     if (!inner.every((load) => group.members.has(load.source as Node) && isAligned(load, task, space)))
       return undefined;
-    const isSecondPass = inner.length > 0 && task.reductions.length > 0 && group.reductionLength > 0;
+    const isSecondPass = group.reductionLength > 0 && loadsOf(task.reductions).some((load) => inner.includes(load));
     if (isSecondPass && group.width === 1 && !suitsSecondPass(task)) return undefined;
     const buffers = new Set([
       ...group.reads,

@@ -66,6 +66,22 @@ describe.each(devices)("%s", (device) => {
       expect(await rebuilt.values()).toEqual(await trainedValues(create, 4));
     });
 
+    test.each([0, 2])("takes a traced step back to the state after %i steps, again and again", async (steps) => {
+      const [model, optimizer] = [createModel(), create()];
+      const step = tf.function(() => optimizer.minimize(model.loss));
+      for (let count = 0; count < steps; count++) step();
+      const values = await model.values();
+      const saved = (await optimizer.getWeights()).map(({ name, tensor }) => ({ name, tensor: tensor.clone() }));
+      for (const next of [step, step, () => train(optimizer, model, 1), step]) {
+        step();
+        await optimizer.setWeights(saved);
+        for (const [position, variable] of model.variables.entries()) variable.assign(values[position]);
+        next();
+        step();
+        expect(await model.values()).toEqual(await trainedValues(create, steps + 2));
+      }
+    });
+
     test("compiles nothing and leaks nothing as the rate changes", async () => {
       const tensorsBefore = tf.memory().numTensors;
       const model = createModel();

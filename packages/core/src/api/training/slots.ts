@@ -16,6 +16,12 @@ export function workingType(dtype: DType): DType {
 interface Restored {
   readonly owner: string;
   readonly slots: Variable[];
+  /** The variable that had these very slots before, and whose traced steps still update them. */
+  readonly user?: Variable;
+}
+
+function suits({ dtype, partialShape }: Variable, variable: Variable): boolean {
+  return dtype === workingType(variable.dtype) && areCompatible(partialShape, variable.partialShape);
 }
 
 export class Slots {
@@ -41,22 +47,31 @@ export class Slots {
     for (const [variable, slots] of this.#byVariable) {
       if (variable.isDisposed && this.#byVariable.delete(variable)) dispose(slots);
     }
-    // A model that was built again has other automatic names, but makes its variables in the same order.
-    const unnamed = newcomers.filter(({ name }) => AUTOMATIC_NAME.test(name));
-    const unclaimed = this.#restored.filter(({ owner }) => AUTOMATIC_NAME.test(owner));
-    const inOrder = unnamed.length === unclaimed.length ? unclaimed : [];
+    const savedFor = this.#matcher(newcomers);
     for (const variable of newcomers) {
-      const saved = inOrder[unnamed.indexOf(variable)] ?? this.#restored.find(({ owner }) => owner === variable.name);
-      for (const { name, dtype, partialShape } of saved?.slots ?? []) {
+      const saved = savedFor(variable);
+      for (const slot of saved?.slots ?? []) {
         ensure(
-          dtype === workingType(variable.dtype) && areCompatible(partialShape, variable.partialShape),
+          suits(slot, variable),
           () =>
-            `The saved ${name} is ${dtype} ${formatShape(partialShape)}, but ${variable.name} is ${variable.dtype} ${formatShape(variable.partialShape)}`,
+            `The saved ${slot.name} is ${slot.dtype} ${formatShape(slot.partialShape)}, but ${variable.name} is ${variable.dtype} ${formatShape(variable.partialShape)}`,
         );
       }
       if (saved !== undefined) this.#restored.splice(this.#restored.indexOf(saved), 1);
       this.#byVariable.set(variable, saved?.slots ?? this.#create(variable));
     }
+  }
+
+  /** Finds the saved slots of each of `variables`, which come oldest first. */
+  #matcher(variables: readonly Variable[]): (variable: Variable) => Restored | undefined {
+    // A model that was built again has other automatic names, but makes its variables in the same order.
+    const unnamed = variables.filter(({ name }) => AUTOMATIC_NAME.test(name));
+    const unclaimed = this.#restored.filter(({ owner }) => AUTOMATIC_NAME.test(owner));
+    const inOrder = unnamed.length === unclaimed.length ? unclaimed : [];
+    return (variable) =>
+      this.#restored.find(({ user }) => user === variable) ??
+      inOrder[unnamed.indexOf(variable)] ??
+      this.#restored.find(({ owner }) => owner === variable.name);
   }
 
   #create({ name, shape, dtype }: Variable): Variable[] {
@@ -99,12 +114,41 @@ export class Slots {
       owner,
       slots: groups.map((_, position) => copyOf(owner, position)),
     }));
-    this.dispose();
+    for (const { user, slots } of this.#restored) {
+      if (user === undefined) dispose(slots);
+      else this.#byVariable.set(user, slots);
+    }
     this.#restored = restored;
+    this.#refill();
+  }
+
+  /** A traced step holds on to the slots that it met, so those take the restored values, or else start afresh. */
+  #refill(): void {
+    const users = [...this.#byVariable.keys()].filter(({ isDisposed }) => !isDisposed).sort((a, b) => a.id - b.id);
+    const savedFor = this.#matcher(users);
+    const refilled: Restored[] = [];
+    for (const user of users) {
+      const slots = this.#byVariable.get(user) as Variable[];
+      const saved = savedFor(user);
+      if (saved?.slots.some((slot) => !suits(slot, user))) {
+        // They may be meant for a model that is yet to be built; if not, this one's next step says what is wrong.
+        this.#byVariable.delete(user);
+        dispose(slots);
+        continue;
+      }
+      const values = saved?.slots ?? this.#create(user);
+      for (const [position, slot] of slots.entries()) slot.assign(values[position]);
+      dispose(values);
+      if (saved === undefined) continue;
+      this.#restored.splice(this.#restored.indexOf(saved), 1);
+      this.#byVariable.delete(user);
+      refilled.push({ owner: saved.owner, slots, user });
+    }
+    this.#restored.unshift(...refilled);
   }
 
   dispose(): void {
-    dispose([this.#byVariable, this.#restored]);
+    dispose([this.#byVariable, this.#restored.map(({ slots }) => slots)]);
     this.#byVariable.clear();
     this.#restored = [];
   }

@@ -97,6 +97,8 @@ describe("a wrong file", () => {
     const folder = copyOf(mlp);
     rmSync(join(folder, "variables"), { recursive: true });
     await expect(tf.loadSavedModel(folder)).rejects.toEqual(status("NOT_FOUND", "Copy the whole folder"));
+    rmSync(join(folder, "saved_model.pb"));
+    await expect(tf.loadSavedModel(folder)).rejects.toEqual(status("NOT_FOUND", "no saved_model.pb"));
     const other = scratch();
     mkdirSync(join(other, "notes"));
     await expect(tf.loadSavedModel(other)).rejects.toEqual(status("NOT_FOUND", "it holds notes"));

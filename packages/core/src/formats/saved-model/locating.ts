@@ -5,6 +5,8 @@ import { MODEL_FILE } from "./meta-graph.ts";
 
 /** Files that say that a folder holds another kind of model. */
 const OTHER_MODELS = /\.(keras|h5|hdf5|tflite|pb|pbtxt)$|^model\.json$/;
+/** These lie beside a SavedModel's main file, and are no models themselves. */
+const COMPANIONS = /^(fingerprint|keras_metadata)\.pb$/;
 
 async function modelFileIn(folder: string, signal: AbortSignal | undefined): Promise<string | undefined> {
   const file = joinPath(await settledDirectory(folder), MODEL_FILE);
@@ -28,7 +30,7 @@ export async function locateSavedModel(uri: string, signal: AbortSignal | undefi
     const found = await modelFileIn(joinPath(folder, version), signal);
     if (found !== undefined) return found;
   }
-  const other = names?.find((name) => OTHER_MODELS.test(name));
+  const other = names?.find((name) => OTHER_MODELS.test(name) && !COMPANIONS.test(name));
   if (other !== undefined) throw await notAFolder(joinPath(folder, other), signal);
   const found = await statIfPresent(folder, { signal }).catch((error) => {
     // A server may refuse to speak of its folders.

@@ -41,6 +41,14 @@ describe.each(Object.entries(callsOf(tf)))("%s", (name, [shape, call]) => {
     });
   });
 
+  if (name !== "linalg.gramSchmidt") {
+    test("is traced without knowing the batch size", () => {
+      const x = sample(shape);
+      const traced = tf.function(call, { inputSignature: [{ shape: shape.with(0, -1) }] });
+      expect([...traced(x).dataSync()]).toEqual(near([...call(x).dataSync()]));
+    });
+  }
+
   if (NEED_SIZES.has(name)) return;
 
   test("gives the same result while its input's dimensions are pending", async () => {

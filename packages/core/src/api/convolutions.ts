@@ -1,9 +1,10 @@
 // Each takes a batch, or a single example without the batch dimension.
+import { concat } from "../ops/emit.ts";
 import * as table from "../ops/index.ts";
 import { executeOne, invoke, type Operand, type Tensor } from "../runtime/index.ts";
 import type { Attrs, OpDefinition } from "../table/index.ts";
-import { ensure, type PartialShape, type Shape } from "../tensor/index.ts";
-import { choose, ofRank, op, promote, toFloat } from "./operands.ts";
+import { ensure, type PartialShape, type Shape, UNKNOWN } from "../tensor/index.ts";
+import { choose, ofRank, op, promote, sizeVectorOf, toFloat } from "./operands.ts";
 import { expandDims, squeeze } from "./shaping.ts";
 import {
   batched,
@@ -151,14 +152,18 @@ function transposed(name: string, rawName: string, rank: number) {
       const [input, weights] = promote(x, filter).map(toFloat);
       const shape = outputShape.length === rank + 1 ? [1, ...outputShape] : outputShape;
       const attrs = attrsOf({ rank, strides, pad, roundingMode: dimRoundingMode }, shape, weights);
-      return batched(input, rank + 2, (batch) =>
-        invoke(rawName, { input_sizes: shape, filter: weights, out_backprop: batch, ...attrs }),
-      );
+      return batched(input, rank + 2, (batch) => {
+        const sizes = shape[0] === UNKNOWN ? concat([sizeVectorOf(batch, 0), shape.slice(1)], 0) : shape;
+        return invoke(rawName, { input_sizes: sizes, filter: weights, out_backprop: batch, ...attrs });
+      });
     },
   );
 }
 
-/** The transpose of `conv2d`, with a filter of shape `[height, width, outChannels, inChannels]`. */
+/**
+ * The transpose of `conv2d`, with a filter of shape `[height, width, outChannels, inChannels]`. A batch size of -1 in
+ * `outputShape` stands for that of `x`.
+ */
 export const conv2dTranspose = transposed("conv2dTranspose", "Conv2DBackpropInput", 2);
 
 /** The transpose of `conv3d`, with a filter of shape `[depth, height, width, outChannels, inChannels]`. */

@@ -6,7 +6,7 @@ import type { OpDefinition } from "../table/index.ts";
 import { ensure, formatShape, MAX_ELEMENTS, type Shape, UNKNOWN } from "../tensor/index.ts";
 import { onesLike, range } from "./creation.ts";
 import { divNoNan, greater, lessEqual, mul, round, square, sub, where } from "./elementwise.ts";
-import { awaited, choose, executeWithSizes, ofRank, op, toFloat, toTensor } from "./operands.ts";
+import { awaited, choose, executeWithSizes, knownSizeOf, ofRank, op, toFloat, toTensor } from "./operands.ts";
 import { argMax, bincount, cumsum, max, sum } from "./reductions.ts";
 import { concat, reverse, slice } from "./shaping.ts";
 import { batched } from "./sliding-window.ts";
@@ -118,7 +118,7 @@ export const rotateWithOffset = op(
     center: number | readonly number[] = 0.5,
   ): Tensor => {
     const batch = ofRank(images, "images", 4);
-    const [, height, width, channels] = batch.shape;
+    const [height, width, channels] = [1, 2, 3].map((axis) => knownSizeOf(batch, axis));
     const [across, down = across] = [center].flat();
     const [x, y, cos, sin] = [across * width, down * height, Math.cos(radians), Math.sin(radians)];
     const rotation = [[cos, -sin, x - x * cos + y * sin, sin, cos, y - x * sin - y * cos, 0, 0]];

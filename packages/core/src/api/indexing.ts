@@ -2,7 +2,7 @@
 import { cast, reshape, shapeOf } from "../ops/emit.ts";
 import { invoke, invokeAll, type Operand, type Tensor } from "../runtime/index.ts";
 import { ensure, normalizeAxis, type Shape, sameShape } from "../tensor/index.ts";
-import { awaited, choose, op, promote, toIndices, toTensor } from "./operands.ts";
+import { awaited, choose, knownSizeOf, op, promote, toIndices, toTensor } from "./operands.ts";
 
 /** For a scatter, a vector of indices is a list of rows, and not one set of coordinates. */
 function toCoordinates(indices: Operand): Tensor {
@@ -75,7 +75,7 @@ export const searchSorted = op(
   "searchSorted",
   (sequence: Operand, values: Operand, side: "left" | "right" = "left"): Tensor => {
     const [sorted, sought] = promote(sequence, values);
-    const asRows = (x: Tensor) => reshape(x, [-1, x.shape.at(-1) ?? 1]);
+    const asRows = (x: Tensor) => reshape(x, [-1, knownSizeOf(x, -1)]);
     const name = choose({ left: "LowerBound", right: "UpperBound" }, side, "side");
     return reshape(invoke(name, { sorted_inputs: asRows(sorted), values: asRows(sought) }), shapeOf(sought));
   },

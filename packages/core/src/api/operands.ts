@@ -96,11 +96,23 @@ export function ofRank(x: Operand, name: string, ...ranks: number[]): Tensor {
   return given;
 }
 
+/** The size of one dimension, as a vector of one. */
+export function sizeVectorOf(x: Tensor, axis: number): Tensor {
+  const size = x.partialShape?.at(axis) ?? UNKNOWN;
+  if (size !== UNKNOWN) return toTensor([size], "int32");
+  const range = { begin: [axis], end: [axis + 1], strides: [1], end_mask: Number(axis === -1) };
+  return invoke("StridedSlice", { input: shapeOf(x), ...range });
+}
+
 /** The size of the last dimension, as a vector of one. */
 export function lastSizeOf(x: Tensor): Tensor {
-  const size = x.partialShape?.at(-1) ?? UNKNOWN;
-  if (size !== UNKNOWN) return toTensor([size], "int32");
-  return invoke("StridedSlice", { input: shapeOf(x), begin: [-1], end: [0], strides: [1], end_mask: 1 });
+  return sizeVectorOf(x, -1);
+}
+
+/** The size of one dimension, which must be known, although the others need not be. A scalar counts as 1. */
+export function knownSizeOf(x: Tensor, axis: number): number {
+  const size = x.partialShape?.at(axis) ?? UNKNOWN;
+  return size === UNKNOWN ? (x.shape.at(axis) ?? 1) : size;
 }
 
 export function ensureSameShape(a: Tensor, b: Tensor, names: string): void {

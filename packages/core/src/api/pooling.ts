@@ -5,7 +5,7 @@ import { execute, executeOne, invoke, type Operand, type Tensor } from "../runti
 import type { OpDefinition } from "../table/index.ts";
 import { ensure, FLOAT_TYPES, integerLimits, isInteger } from "../tensor/index.ts";
 import { divNoNan } from "./elementwise.ts";
-import { acceptedBy, choose, op, toTensor, widen } from "./operands.ts";
+import { acceptedBy, choose, knownSizeOf, op, toTensor, widen } from "./operands.ts";
 import { batchToSpaceND, pad as padWithZeros, spaceToBatchND } from "./shaping.ts";
 import {
   batched,
@@ -113,7 +113,7 @@ export const pool = op(
       });
       // Each phase of the dilation is pooled as an image of its own, so the size must be a multiple of the rate.
       const crops = paddings.map(([before, after], axis) => {
-        const excess = (input.shape[axis + 1] + before + after) % rates[axis];
+        const excess = (knownSizeOf(input, axis + 1) + before + after) % rates[axis];
         return [0, excess && rates[axis] - excess];
       });
       const phases = spaceToBatchND(

@@ -3,7 +3,7 @@ import * as emit from "../ops/emit.ts";
 import { PHILOX } from "../ops/random/signatures.ts";
 import { invoke, type Keywords, type Operand, type Tensor, tensor } from "../runtime/index.ts";
 import { type DType, ensure, isFloat, isInteger, type Shape, sizeOf } from "../tensor/index.ts";
-import { ofRank, op, type Sizes, toFloat, toTensor } from "./operands.ts";
+import { ofRank, op, type Sizes, sizeVectorOf, toFloat, toTensor } from "./operands.ts";
 
 type Seed = number | string | null;
 
@@ -125,7 +125,10 @@ export const dropout = op(
     ensure(isFloat(input.dtype), () => `x is ${input.dtype}, but must be a float`);
     ensure(rate >= 0 && rate < 1, () => `rate is ${rate}, but must be in [0, 1)`);
     if (rate === 0) return invoke("Identity", { input });
-    const shape = noiseShape?.map((size, axis) => size ?? input.shape[axis]) ?? emit.shapeOf(input);
+    const sizes = noiseShape?.map((size, axis) =>
+      typeof size === "number" ? toTensor([size], "int32") : sizeVectorOf(input, axis),
+    );
+    const shape = sizes?.length ? emit.concat(sizes, 0) : ((noiseShape as Sizes) ?? emit.shapeOf(input));
     const isKept = invoke("GreaterEqual", { x: randomUniform(shape, 0, 1, "float32", seed), y: rate });
     return emit.where(isKept, emit.mul(input, 1 / (1 - rate)), 0);
   },

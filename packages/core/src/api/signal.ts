@@ -1,10 +1,11 @@
 // `tf.signal`.
+import { elementCountOf, invoke } from "../ops/emit.ts";
 import type { Operand, Tensor } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
 import { range } from "./creation.ts";
-import { add, mul } from "./elementwise.ts";
+import { add, maximum, mul, sub } from "./elementwise.ts";
 import { gather } from "./indexing.ts";
-import { ofRank, op } from "./operands.ts";
+import { ofRank, op, toTensor } from "./operands.ts";
 import { expandDims, pad } from "./shaping.ts";
 import { rfft } from "./spectral.ts";
 import { cosineWindow, enclosingPowerOfTwo } from "./tapering.ts";
@@ -24,8 +25,10 @@ export const frame = op(
       () => `length and step are ${length} and ${step}, but must be positive whole numbers`,
     );
     const samples = ofRank(signal, "signal", 1);
-    const limit = Math.max(0, padEnd ? samples.size : samples.size - length + 1);
-    const positions = add(expandDims(range(0, limit, step, "int32"), 1), range(0, length, 1, "int32"));
+    const [start, overhang] = [0, padEnd ? 0 : length - 1].map((size) => toTensor(size, "int32"));
+    const limit = maximum(sub(elementCountOf(samples), overhang), start);
+    const starts = invoke("Range", { start, limit, delta: step });
+    const positions = add(expandDims(starts, 1), range(0, length, 1, "int32"));
     return gather(padEnd ? pad(samples, [[0, length]], padValue) : samples, positions);
   },
 );

@@ -2,7 +2,7 @@
 import { invoke, type Operand, type Tensor } from "../runtime/index.ts";
 import { storageTypeOf } from "../tensor/index.ts";
 import { add, maximum, mul } from "./elementwise.ts";
-import { lastSizeOf, op, toFloat, toTensor } from "./operands.ts";
+import { knownSizeOf, lastSizeOf, op, toFloat, toTensor } from "./operands.ts";
 import { pad } from "./shaping.ts";
 
 const int32 = (value: number): Tensor => toTensor(value, "int32");
@@ -18,8 +18,9 @@ export const rfft = op("rfft", (x: Operand, length?: number | null): Tensor => {
   const given = toFloat(x);
   const size = length ? [length] : lastSizeOf(given);
   // TensorFlow's op only cuts.
-  const missing = length ? length - (given.shape.at(-1) ?? length) : 0;
-  const input = missing > 0 ? pad(given, given.shape.map(() => [0, 0]).with(-1, [0, missing])) : given;
+  const missing = length ? length - knownSizeOf(given, -1) : 0;
+  const margins = (given.partialShape ?? []).map((_, axis, { length: rank }) => [0, axis === rank - 1 ? missing : 0]);
+  const input = missing > 0 && margins.length > 0 ? pad(given, margins) : given;
   return invoke("RFFT", { input, fft_length: size, Tcomplex: given.dtype === "float64" ? "complex128" : "complex64" });
 });
 

@@ -115,6 +115,46 @@ describe.each(devices)("%s", (device) => {
     ).toBeCloseTo(12, 4);
   });
 
+  test.each([
+    ["conv2dTranspose", (x) => tf.conv2dTranspose(x, tf.ones([2, 2, 1, 1]), [-1, 4, 4, 1], 2, "same"), [4, 4, 1]],
+    ["dropout", (x) => tf.dropout(x, 0.5, [null, 1, null, 1], 3), [2, 2, 1]],
+    ["a dilated pool", (x) => tf.pool(x, 2, "max", "same", 2), [2, 2, 1]],
+    ["a padded rfft", (x) => tf.spectral.rfft(x, 4).abs(), [2, 2, 3]],
+    ["frame", (x) => tf.signal.frame(x.reshape([-1]), 3, 4), [3]],
+  ])("%s follows the batch size under a signature", async (_, body, rowShape) => {
+    const traced = tf.function(body, { inputSignature: [{ shape: [-1, 2, 2, 1] }] });
+    for (const batch of [1, 3]) {
+      const x = pattern([batch, 4], 1).reshape([batch, 2, 2, 1]);
+      const found = await traced(x).ready();
+      expect(found.shape).toEqual([batch, ...rowShape]);
+      expect([...(await found.data())]).toEqual(near([...(await body(x).data())]));
+    }
+  });
+
+  test("a TensorArray is taken and given as a tensor is", async () => {
+    const bump = tf.function((array) => array.write(0, array.read(0).add(1)));
+    const bumped = bump(bump(bump(tf.TensorArray.unstack([1, 5]))));
+    expect(await bumped.stack().array()).toEqual([4, 5]);
+    expect(bump.traceCount).toBeLessThan(3);
+  });
+
+  test("arguments that only look alike get traces of their own", async () => {
+    const sizeOf = tf.function((resource) => tf.raw.ReadVariableOp({ resource, dtype: "float32" }).size);
+    expect([[1], [1, 2]].map((values) => sizeOf(tf.variable(values).handle))).toEqual([1, 2]);
+    const inverse = tf.function((values) => 1 / values[0]);
+    expect([0, -0].map((zero) => inverse(Float32Array.of(zero)))).toEqual([Infinity, -Infinity]);
+  });
+
+  test("a device named inside holds, whichever was around the first call", () => {
+    const f = tf.function((x) => tf.device("CPU", () => x.neg()));
+    tf.device("CPU", () => f(tf.tensor(1)));
+    expect(f(tf.tensor(1)).device).toContain("CPU");
+  });
+
+  test.each([[{ shape: [1] }], [[null]], [[{ shape: [null, 2] }]]])("the signature %j is refused", (inputSignature) => {
+    expect(() => tf.function((x) => x, { inputSignature })).toThrow(status("INVALID_ARGUMENT", "{ shape, dtype }"));
+  });
+
   test("a symbolic tensor cannot be read, nor used after its trace", () => {
     expect(() => tf.function((x) => x.dataSync())(tf.tensor(1))).toThrow(status("FAILED_PRECONDITION", "symbolic"));
     const leaked = [];

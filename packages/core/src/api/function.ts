@@ -7,8 +7,9 @@ import {
   type TensorSpec,
   typeOfSpec,
 } from "../graph/index.ts";
-import { endCall, scoped, Tensor, type TensorType, Trie, type TrieNode, Variable } from "../runtime/index.ts";
-import { ensure } from "../tensor/index.ts";
+import { ambient, endCall, scoped, Tensor, type TensorType, Trie, type TrieNode, Variable } from "../runtime/index.ts";
+import { bytesToByteString, ensure } from "../tensor/index.ts";
+import { arrayOf, TensorArray } from "./tensor-array.ts";
 
 export type { TensorSpec };
 
@@ -41,7 +42,7 @@ function isArgumentTensor(item: unknown): item is Tensor {
   return item instanceof Tensor && !(item instanceof Variable);
 }
 
-/** A copy of arrays and plain objects, with each leaf that `isLeaf` picks replaced, in order. */
+/** A copy of arrays, plain objects and `TensorArray`s, with each leaf that `isLeaf` picks replaced, in order. */
 export function replaceLeaves(
   item: unknown,
   isLeaf: (item: unknown) => boolean,
@@ -49,6 +50,7 @@ export function replaceLeaves(
 ): unknown {
   if (isLeaf(item)) return replace(item as Tensor);
   if (Array.isArray(item)) return item.map((inner) => replaceLeaves(inner, isLeaf, replace));
+  if (item instanceof TensorArray) return arrayOf({ ...item, list: replace(item.list) as Tensor });
   if (!isRecord(item)) return item;
   return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, replaceLeaves(inner, isLeaf, replace)]));
 }
@@ -65,7 +67,8 @@ class Traces {
   #byKey = new Trie<Trace>(MAX_KEYS);
   #all: Trace[] = [];
 
-  constructor(body: (...args: unknown[]) => unknown, { inputSignature }: FunctionOptions) {
+  constructor(body: (...args: unknown[]) => unknown, inputSignature: FunctionOptions["inputSignature"]) {
+    ensure(!inputSignature || Array.isArray(inputSignature), () => "inputSignature must be a list of { shape, dtype }");
     this.#body = body;
     this.#signature = inputSignature?.map(typeOfSpec);
   }
@@ -76,9 +79,14 @@ class Traces {
       const declared = this.#signature?.[tensors.length];
       if (declared !== undefined) checkFits(item, declared, `Tensor argument ${tensors.length}`);
       tensors.push(item);
-      return start.step(declared ?? specificationOf(item).type);
+      const { type, contents } = specificationOf(item);
+      return declared ? start.step(declared) : start.step(type).step(contents);
     }
-    if (ArrayBuffer.isView(item)) return start.step(item.constructor).stepThrough(item as Uint8Array);
+    if (ArrayBuffer.isView(item)) {
+      const bytes = new Uint8Array(item.buffer, item.byteOffset, item.byteLength);
+      return start.step(item.constructor).step(bytesToByteString(bytes));
+    }
+    if (item instanceof TensorArray) return this.#walk(start.step(TensorArray), { ...item }, tensors, depth);
     if (!Array.isArray(item) && !isRecord(item)) return start.step(Object.is(item, -0) ? NEGATIVE_ZERO : item);
     ensure(depth < MAX_DEPTH, () => `The arguments are nested more than ${MAX_DEPTH} deep, or contain themselves`);
     let node = Array.isArray(item)
@@ -91,11 +99,12 @@ class Traces {
   call(self: unknown, args: unknown[]): unknown {
     if (this.#all.length > MAX_TRACES) this.dispose();
     const tensors: Tensor[] = [];
-    const node = this.#walk(this.#byKey.root.step(self), args, tensors, 0);
+    // A trace records only the devices that differ from the one around it.
+    const node = this.#walk(this.#byKey.root.step(self).step(ambient.device?.name), args, tensors, 0);
     const expected = this.#signature?.length ?? tensors.length;
     ensure(
       tensors.length === expected,
-      () => `The input signature has ${expected} tensors, but the call has ${tensors.length}`,
+      () => `The input signature has ${expected} tensors, but the call has ${tensors.length}, not counting variables`,
     );
     node.item ??= this.#trace(self, args, tensors);
     const { definition, captures, result } = node.item;
@@ -145,10 +154,10 @@ function isTensor(item: unknown): boolean {
  */
 function tracedFunction<Body extends (...args: never[]) => unknown>(
   body: Body,
-  options: FunctionOptions = {},
+  options?: FunctionOptions,
 ): TracedFunction<Body> {
   ensure(typeof body === "function", () => `tf.function takes a function, but was given ${typeof body}`);
-  const traces = new Traces(body as unknown as (...args: unknown[]) => unknown, options);
+  const traces = new Traces(body as unknown as (...args: unknown[]) => unknown, options?.inputSignature);
   function call(this: unknown, ...args: unknown[]): unknown {
     return traces.call(this, args);
   }

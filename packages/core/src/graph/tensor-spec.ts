@@ -8,8 +8,12 @@ export interface TensorSpec {
   readonly dtype?: DType;
 }
 
-export function typeOfSpec({ shape, dtype = "float32" }: TensorSpec): TensorType {
-  ensure(isDType(dtype) && (shape === null || Array.isArray(shape)), () => "A tensor's spec must be { shape, dtype }");
+export function typeOfSpec(spec: TensorSpec): TensorType {
+  const { shape, dtype = "float32" } = spec ?? {};
+  ensure(
+    isDType(dtype) && (shape === null || (Array.isArray(shape) && shape.every(Number.isInteger))),
+    () => "A tensor's spec must be { shape, dtype }, with -1 in the shape for any size",
+  );
   return tensorType(dtype, shape);
 }
 

@@ -42,6 +42,16 @@ for (const dtype of DTYPES) sweep(`maps of ${dtype}`, [1, 2, 3, 4, 70, 20_001], 
 
 sweep("transpositions, by height", [2, 3, ...around(16, 64, 128)], (height) => permute([height, 301], [1, 0]));
 sweep("transpositions, by width", [2, 3, 5, ...around(64), 5000], (width) => permute([131, width], [1, 0]));
+sweep("transpositions, by dtype", DTYPES, (dtype) => (sketch) => {
+  const [row, column] = sketch.axes(67, 70);
+  const value = sketch.read([column, row], [70, 67], { dtype });
+  return {
+    kind: "map",
+    axes: [row, column],
+    rowAxes: [],
+    stores: [sketch.write(value, [row, column], [67, 70], dtype)],
+  };
+});
 sweep("permutations", ["021", "102", "120", "201", "210"], (order) => permute([19, 67, 70], [...order].map(Number)));
 
 for (const reducer of ["sum", "max"] as const) {

@@ -1,12 +1,24 @@
-// A map that reads some operand across the grain goes tile by tile. Each tile of that operand is first copied to
-// scratch along its own lines, so that main memory sees only long runs and the gathers stay in the nearest cache.
-import { type Axis, axis, integer, type Load, loadsOf, rewriter } from "@eagerflow/core/ir";
+// A map that reads some operand across the grain goes tile by tile. Each tile of that operand is first read along its
+// own lines and turned over into scratch, so that main memory sees only long runs.
+import {
+  type Axis,
+  axis,
+  type Expression,
+  integer,
+  type Load,
+  loadsOf,
+  rewriter,
+  substitution,
+  TRUE,
+} from "@eagerflow/core/ir";
 import { isDense, stepOf, unrollFor } from "../analysis/lanes.ts";
 import { reductionsOf } from "../analysis/reductions.ts";
-import { blockCount, estimate, isFixed, type Measure, minus, plus, times } from "../analysis/sizes.ts";
-import type { Write } from "../wasm/access.ts";
-import { forPositions, forSpan, rewriteAll, storeVectors } from "../wasm/loops.ts";
-import { LANES } from "../wasm/values.ts";
+import { blockCount, estimate, isFixed, least, type Measure, minus, plus, times } from "../analysis/sizes.ts";
+import { printStores, type Write } from "../wasm/access.ts";
+import { shuffle } from "../wasm/encoder.ts";
+import { forPositions, forSpan, forVectors, rewriteAll, storeVectors } from "../wasm/loops.ts";
+import type { Lanes, Printer } from "../wasm/printer.ts";
+import { EACH_LANE, isWide, LANES } from "../wasm/values.ts";
 import { element, type Plan, rootsOf } from "./plan.ts";
 import { spanOfBlocks } from "./points.ts";
 
@@ -16,6 +28,33 @@ const TILE = 64;
 const PITCH = TILE + LANES;
 
 const MAX_COPIED = 4;
+
+/** The columns of the square whose rows are four vectors. */
+function turned(printer: Printer, rows: readonly Expression[], lanes: Lanes): Expression[] {
+  const { type } = rows[0];
+  const [a, b, c, d] = rows.map((row) => printer.vector(row));
+  const [first, second] = [shuffle(0, 1, 4, 5), shuffle(2, 3, 6, 7)];
+  if (isWide(type)) {
+    return EACH_LANE.map((lane) => {
+      const [register, half] = [lane >> 1, lane % 2 === 0 ? first : second];
+      return printer.hold(
+        type,
+        [
+          [a[register], b[register], half],
+          [c[register], d[register], half],
+        ],
+        lanes,
+      );
+    });
+  }
+  return [shuffle(0, 4, 1, 5), shuffle(2, 6, 3, 7)].flatMap((interleave) => {
+    const pairs = printer.define(type, true, [
+      [a, b, interleave],
+      [c, d, interleave],
+    ]);
+    return [first, second].map((half) => printer.hold(type, [[pairs, half]], lanes));
+  });
+}
 
 /** Adds the pass and returns true, if `writes` along `along` are worth tiling. */
 export function scheduleTransposition(
@@ -43,9 +82,28 @@ export function scheduleTransposition(
       const [acrossSpan, alongSpan] = [across, along].map(({ extent }, at) =>
         spanOfBlocks(extent, TILE, tiles[at], plus(tiles[at], 1)),
       );
-      const index = plus(times(minus(along, alongSpan.start), PITCH), minus(across, acrossSpan.start));
-      const copies = copied.map((value) => ({ buffer: reserve(value.type, integer(TILE * PITCH)), index, value }));
-      forSpan(printer, along, alongSpan, () => storeVectors(printer, across, acrossSpan, 4, copies));
+      const indexOf = (line: Expression, place: Expression) =>
+        plus(times(minus(line, acrossSpan.start), PITCH), minus(place, alongSpan.start));
+      const index = indexOf(across, along);
+      const copies = copied.map((value) => ({ buffer: reserve(value.type, integer(TILE * PITCH)), value }));
+      const turnSquares = () =>
+        forVectors(printer, across, acrossSpan, 1, ({ lanes, first, copies: [inLanes] }) => {
+          // Past the tile's edge the last line is read again, into a part of the scratch that is never used.
+          const lines = EACH_LANE.map((line) =>
+            substitution([along], [least(plus(along, line), minus(alongSpan.end, 1))]),
+          );
+          const squares = copies.flatMap(({ buffer, value }) =>
+            turned(
+              printer,
+              lines.map((line) => inLanes(line(value))),
+              lanes,
+            ).map((column, at) => {
+              return { buffer, index: indexOf(plus(first, at), plus(along, lanes.axis)), value: column };
+            }),
+          );
+          printStores(printer, squares, { axis: lanes.axis, mask: TRUE });
+        });
+      forSpan(printer, along, alongSpan, turnSquares, LANES);
       const fromScratch = rewriter((expression) => {
         const copy = copies.find(({ value }) => value === expression);
         return copy && element(copy.buffer, index);

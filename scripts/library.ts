@@ -23,9 +23,11 @@ export async function buildLibrary(outDir: string = dist): Promise<Rolldown.Outp
   return output.filter((file) => file.type === "chunk");
 }
 
-/** What the declarations need that a user's `lib` may lack. `GPU` merges with the full interface where there is one. */
+const HOST_TYPES = ["GPU", "AbortSignal", "URL", "Blob", "File", "FileSystemEntry", "FileSystemHandle", "DataTransfer"];
+
+/** What the declarations need that a user's `lib` may lack. Each merges with the full interface where there is one. */
 const PRELUDE = `/// <reference lib="esnext.disposable" />
-declare global { interface GPU {} }`;
+declare global { ${HOST_TYPES.map((name) => `interface ${name} {}`).join(" ")} }`;
 
 /** Adds the types to dist/. They come from the compiler, since those of `tf.raw` are inferred from the op table. */
 export async function buildDeclarations(): Promise<void> {

@@ -117,6 +117,13 @@ export const rand = op(
     ),
 );
 
+/** `noiseShape`, with each `null` replaced by the size that `x` has there. */
+function maskShapeOf(x: Tensor, noiseShape: readonly (number | null)[]): Sizes {
+  if (noiseShape.every((size) => typeof size === "number")) return noiseShape;
+  const sizes = noiseShape.map((size, axis) => (typeof size === "number" ? [size] : sizeVectorOf(x, axis)));
+  return sizes.length === 1 ? sizes[0] : emit.concat(sizes, 0);
+}
+
 /** Zeroes a fraction `rate` of `x`, and scales the rest to keep its mean. The mask has `noiseShape`, and broadcasts. */
 export const dropout = op(
   "dropout",
@@ -125,10 +132,7 @@ export const dropout = op(
     ensure(isFloat(input.dtype), () => `x is ${input.dtype}, but must be a float`);
     ensure(rate >= 0 && rate < 1, () => `rate is ${rate}, but must be in [0, 1)`);
     if (rate === 0) return invoke("Identity", { input });
-    const sizes = noiseShape?.map((size, axis) =>
-      typeof size === "number" ? toTensor([size], "int32") : sizeVectorOf(input, axis),
-    );
-    const shape = sizes?.length ? emit.concat(sizes, 0) : ((noiseShape as Sizes) ?? emit.shapeOf(input));
+    const shape = noiseShape ? maskShapeOf(input, noiseShape) : emit.shapeOf(input);
     const isKept = invoke("GreaterEqual", { x: randomUniform(shape, 0, 1, "float32", seed), y: rate });
     return emit.where(isKept, emit.mul(input, 1 / (1 - rate)), 0);
   },

@@ -112,6 +112,10 @@ describe("a wrong file", () => {
 });
 
 describe("a load", () => {
+  test.each([tf.loadSavedModel, tf.loadGraphDef, tf.loadGraphModel])("takes null for no options (%#)", async (load) => {
+    await expect(load(join(scratch(), "nothing"), null)).rejects.toEqual(status("NOT_FOUND", "nothing"));
+  });
+
   test("reports progress that rises to 1", async () => {
     const fractions = [];
     using _ = await tf.loadSavedModel(mlp, { onProgress: (fraction) => fractions.push(fraction) });

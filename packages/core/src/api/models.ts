@@ -33,7 +33,7 @@ const savedModels = () => importWithOps("SavedModels", () => import("../formats/
  * const { scores } = model.signatures.serving_default({ image });
  */
 export async function loadSavedModel(source: ModelSource, options?: SavedModelOptions): Promise<SavedModel> {
-  return (await savedModels()).loadSavedModel(source, options);
+  return (await savedModels()).loadSavedModel(source, options ?? {});
 }
 
 /**
@@ -57,11 +57,11 @@ export async function saveSavedModel(uri: Uri, options: SaveOptions): Promise<vo
  */
 export async function loadGraphDef(source: ModelSource, options?: LoadOptions): Promise<LoadedGraph> {
   const chunk = await importWithOps("GraphDefs", () => import("../formats/graph-def/loaded-graph.ts"));
-  return chunk.loadGraphDef(source, options);
+  return chunk.loadGraphDef(source, options ?? {});
 }
 
 /** Loads a TensorFlow.js graph model from its `model.json`. */
 export async function loadGraphModel(source: ModelSource, options?: LoadOptions): Promise<GraphModel> {
   const chunk = await importWithOps("graph models", () => import("../formats/graph-model/loading.ts"));
-  return chunk.loadGraphModel(source, options);
+  return chunk.loadGraphModel(source, options ?? {});
 }

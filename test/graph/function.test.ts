@@ -90,6 +90,15 @@ describe.each(devices)("%s", (device) => {
     expect(tf.memory().numBytes).toBe(before);
   });
 
+  test("a trace that fails lets go of what it captured", () => {
+    const before = tf.memory().numBytes;
+    const captured = tf.tensor(new Float32Array(100_000));
+    const failing = tf.function(() => captured.neg().reshape([7]));
+    expect(failing).toThrow(status("INVALID_ARGUMENT", "7"));
+    captured.dispose();
+    expect(tf.memory().numBytes).toBeLessThanOrEqual(before);
+  });
+
   test("random ops give new numbers at each call", async () => {
     const f = tf.function(() => tf.randomUniform([4]).add(1).mul(2).neg());
     expect(await f().array()).not.toEqual(await f().array());
@@ -118,6 +127,8 @@ describe.each(devices)("%s", (device) => {
   test.each([
     ["conv2dTranspose", (x) => tf.conv2dTranspose(x, tf.ones([2, 2, 1, 1]), [-1, 4, 4, 1], 2, "same"), [4, 4, 1]],
     ["dropout", (x) => tf.dropout(x, 0.5, [null, 1, null, 1], 3), [2, 2, 1]],
+    ["dropout of a vector", (x) => tf.dropout(x.sum([1, 2, 3]), 0.5, [null], 3), []],
+    ["dropout of all or nothing", (x) => tf.dropout(x, 0.5, [1], 3), [2, 2, 1]],
     ["a dilated pool", (x) => tf.pool(x, 2, "max", "same", 2), [2, 2, 1]],
     ["a padded rfft", (x) => tf.spectral.rfft(x, 4).abs(), [2, 2, 3]],
     ["frame", (x) => tf.signal.frame(x.reshape([-1]), 3, 4), [3]],

@@ -102,7 +102,13 @@ export class FunctionTracer implements Tracer {
 
   /** Runs `body` with its ops going into this graph, unseen by the tapes outside. It may be called again. */
   run<Result>(body: () => Result): Result {
-    return withAmbient({ tracer: this, recorders: NO_RECORDERS }, () => callSynchronously("A traced function", body));
+    try {
+      return withAmbient({ tracer: this, recorders: NO_RECORDERS }, () => callSynchronously("A traced function", body));
+    } catch (error) {
+      // No closure will be made that could free them.
+      for (const capture of this.#captures.values()) capture.dispose();
+      throw error;
+    }
   }
 
   /** Where `tensor` is in this graph. One from outside is captured, or becomes a constant. */

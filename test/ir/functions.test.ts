@@ -121,7 +121,8 @@ describe.each(targets)("$name, $dtype", ({ name: backendName, dtype, open }) => 
   });
 
   // WGSL may ignore the sign of zero.
-  test.skipIf(backendName === "GPU")("odd functions keep the sign of zero", async () => {
+  if (backendName === "GPU") return;
+  test("odd functions keep the sign of zero", async () => {
     for (const name of ["expm1", "log1p", "sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "erf"]) {
       expect(await run(formulaNamed(name), [0, -0]), name).toEqual([0, -0]);
     }

@@ -123,7 +123,9 @@ export function runSteps(
   };
   let step: ReturnType<Steps["next"]>;
   try {
-    steps = withAmbient(own, () => start(inputs.map((input) => input.share())));
+    // These are the library's, so `memory()` does not count them while the op waits.
+    for (const input of inputs) scope.push(input.share(Owner.internal));
+    steps = withAmbient(own, () => start([...scope]));
     step = withAmbient(own, () => advance(steps, scope));
   } catch (error) {
     finish();

@@ -87,6 +87,9 @@ describe.each(inject("hasGpu") ? ["CPU", "GPU"] : ["CPU"])("on the %s, as the in
     });
   });
 
+  test("a literal zero does not swallow a NaN", () =>
+    expectAsInterpreted("float32", [0, 2, Infinity, Number.NaN], (a) => [a.like(0).div(a), a.mul(0)]));
+
   test("a quotient that is a whole number is exact", () => {
     const values = Array.from({ length: 200 }, (_, position) => position + 1);
     return expectAsInterpreted("float32", values, (a, b) => [a.mul(b).floor().div(b).floor()]);

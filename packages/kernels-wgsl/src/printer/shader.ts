@@ -19,6 +19,7 @@ import {
   TRUE,
   termsOf,
   variable,
+  zeroOf,
 } from "@eagerflow/core/ir";
 import { DTYPES } from "@eagerflow/core/tensor";
 import type { Target } from "../target.ts";
@@ -210,7 +211,10 @@ export class Shader {
     const isDivision = operator === "divide" || operator === "remainder";
     // WGSL folds literals while compiling, and refuses overflow, NaN and division by zero there. A `let` hides them.
     const hidesLiterals = operands.every(({ kind }) => kind === "constant") || (isDivision && isConstant(b, 0));
+    const isScaling = type === "float32" && (isDivision || operator === "multiply");
     const texts = operands.map((operand) => {
+      // Drivers fold `0 / x` and `0 * x` to zero, whatever `x` is.
+      if (isScaling && operand === zeroOf(type)) return "fromBits(0u)";
       const isHidden = operand.kind === "constant" && (hidesLiterals || (operator === "within" && operand.low < 0));
       return isHidden ? this.name(literal(operand)) : this.value(operand);
     });

@@ -10,15 +10,18 @@ import { forAxes, forSpan, spanOf, storeVectors } from "../wasm/loops.ts";
 import { element, type Plan, rootsOf } from "./plan.ts";
 import { Lines } from "./points.ts";
 
-/** Streams read side by side. A 64 MB matrix-vector product took 3.1 ms with 1, 2.7 with 4, and 2.2 with 8 to 16. */
-const ROWS_AT_ONCE = 8;
+/** Streams read side by side. Fewer are slower on a matrix beyond the caches, and more on one within them. */
+const ROWS_AT_ONCE = 6;
+
+/** Rows are cut only as far as it takes to make this many units, since each cut breaks the streams. */
+const ENOUGH_UNITS = 16;
 
 /** Each of `writes` stores a reduction over the same axes to a temporary. The last of `axes` runs along the rows. */
 export function scheduleColumns(plan: Plan, axes: readonly Axis[], writes: readonly Write[]): void {
   const along = axes[axes.length - 1];
   const reductions = writes.map(({ value }) => value as Reduce);
   const [down] = reductions[0].axes.slice(-1);
-  const lines = new Lines(axes, along);
+  const lines = new Lines(axes, along, ENOUGH_UNITS);
   plan.addPass(lines.units, cyclesOf(rootsOf(writes)), (printer, units) =>
     lines.forEach(printer, units, (line) => {
       const store = (some: readonly Write[]) =>

@@ -6,7 +6,7 @@ import type { Printer } from "../wasm/printer.ts";
 /** A line no longer than this is never divided among threads, which lets its loop have constant bounds. */
 const WHOLE_LINE = 512;
 
-/** The elements in a unit of a longer line: whole steps of any vector loop, and whole cache lines of any dtype. */
+/** The least elements in a unit of a longer line: whole steps of any vector loop, and whole cache lines of any dtype. */
 const UNIT_ELEMENTS = 64;
 
 /** The positions of `extent` that the blocks from `start` up to `end` cover. */
@@ -19,18 +19,22 @@ export class Lines {
   readonly units: readonly Axis[];
   readonly #along: Axis;
   readonly #isDivided: boolean;
+  readonly #unitElements: number;
 
-  constructor(axes: readonly Axis[], along: Axis) {
+  /** Fixed lines are cut no finer than it takes to make `enoughUnits`. */
+  constructor(axes: readonly Axis[], along: Axis, enoughUnits = Infinity) {
     const outer = axes.filter((other) => other !== along);
     this.#along = along;
     this.#isDivided = !isFixed([along]) || estimate([along]) > WHOLE_LINE || estimate(outer) < 8;
-    this.units = this.#isDivided ? [...outer, axis(blockCount(along.extent, UNIT_ELEMENTS))] : outer;
+    const cuts = isFixed(axes) ? Math.ceil(enoughUnits / estimate(outer)) : Infinity;
+    this.#unitElements = UNIT_ELEMENTS * Math.max(1, Math.ceil(estimate([along]) / cuts / UNIT_ELEMENTS));
+    this.units = this.#isDivided ? [...outer, axis(blockCount(along.extent, this.#unitElements))] : outer;
   }
 
   /** Binds the outer axes, and gives `body` each line or part of one. */
   forEach(printer: Printer, units: Span, body: (line: Span) => void): void {
     const { extent } = this.#along;
     if (!this.#isDivided) forPositions(printer, this.units, units, () => body(spanOf(extent)));
-    else forRuns(printer, this.units, units, ({ start, end }) => body(spanOfBlocks(extent, UNIT_ELEMENTS, start, end)));
+    else forRuns(printer, this.units, units, ({ start, end }) => body(spanOfBlocks(extent, this.#unitElements, start, end)));
   }
 }

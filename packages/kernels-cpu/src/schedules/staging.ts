@@ -37,9 +37,12 @@ function blockFor(reduce: Reduce, outer: readonly Axis[]): { points: number; isW
   if (along === undefined || !isStreamed)
     return { points: results < FEW_RESULTS ? BLOCK_ELEMENTS : Infinity, isWide: false };
   const [height, width] = [reduce.axes, [along]].map(estimate);
-  const rows = Math.min(Math.max(MIN_BLOCK_ROWS, height / BLOCKS), MAX_BLOCK_ROWS);
+  const isWide = width >= WIDE_ROW;
+  // Threads can divide wide rows, so few blocks will do, and few partial results pass from one core to another.
+  const halvings = Math.max(1, Math.ceil(Math.log2(height / MAX_BLOCK_ROWS)));
+  const rows = Math.min(Math.max(MIN_BLOCK_ROWS, height / (isWide ? 2 ** halvings : BLOCKS)), MAX_BLOCK_ROWS);
   const points = Math.max(rows, BLOCK_ELEMENTS / width, (results * height) / MAX_PARTIAL_RESULTS);
-  return { points, isWide: width >= WIDE_ROW };
+  return { points, isWide };
 }
 
 /** Stages the first reduction that deserves it, with its siblings. Gives the writes that are left, if there was one. */
@@ -57,7 +60,7 @@ export function stageReduction(
     const [outermost, ...others] = first.axes;
     const { points, isWide } = blockFor(first, outer);
     const size = Math.ceil(points / estimate(others));
-    if (estimate([outermost]) < 2 * size) continue;
+    if (estimate([outermost]) < Math.max(2, 2 * size - 1)) continue;
     const split = new Split(outermost, size);
     const isSibling = (other: Reduce) =>
       areSame(other.axes, first.axes) &&

@@ -34,7 +34,8 @@ export class Lines {
   /** Binds the outer axes, and gives `body` each line or part of one. */
   forEach(printer: Printer, units: Span, body: (line: Span) => void): void {
     const { extent } = this.#along;
+    const size = this.#unitElements;
     if (!this.#isDivided) forPositions(printer, this.units, units, () => body(spanOf(extent)));
-    else forRuns(printer, this.units, units, ({ start, end }) => body(spanOfBlocks(extent, this.#unitElements, start, end)));
+    else forRuns(printer, this.units, units, ({ start, end }) => body(spanOfBlocks(extent, size, start, end)));
   }
 }

@@ -3,15 +3,15 @@
 import { type Axis, identityOf, type Reduce, substitution } from "@eagerflow/core/ir";
 import { cyclesOf } from "../analysis/cost.ts";
 import { unrollFor } from "../analysis/lanes.ts";
-import { minus, plus, rest } from "../analysis/sizes.ts";
+import { minus, over, plus, rest, times } from "../analysis/sizes.ts";
 import type { Write } from "../wasm/access.ts";
 import { combine } from "../wasm/folds.ts";
 import { forAxes, forSpan, spanOf, storeVectors } from "../wasm/loops.ts";
 import { element, type Plan, rootsOf } from "./plan.ts";
 import { Lines } from "./points.ts";
 
-/** Streams read side by side. Fewer are slower on a matrix beyond the caches, and more on one within them. */
-const ROWS_AT_ONCE = 6;
+/** Streams read side by side. More are slower on a matrix beyond the caches, and fewer on one within them. */
+const ROWS_AT_ONCE = 4;
 
 /** Rows are cut only as far as it takes to make this many units, since each cut breaks the streams. */
 const ENOUGH_UNITS = 16;
@@ -21,13 +21,15 @@ export function scheduleColumns(plan: Plan, axes: readonly Axis[], writes: reado
   const along = axes[axes.length - 1];
   const reductions = writes.map(({ value }) => value as Reduce);
   const [down] = reductions[0].axes.slice(-1);
+  // The rows of a step lie this far apart, so that each stream runs on from one row into the next.
+  const stride = over(down.extent, ROWS_AT_ONCE);
   const lines = new Lines(axes, along, ENOUGH_UNITS);
   plan.addPass(lines.units, cyclesOf(rootsOf(writes)), (printer, units) =>
     lines.forEach(printer, units, (line) => {
       const store = (some: readonly Write[]) =>
         storeVectors(printer, along, line, unrollFor(rootsOf(some), along), some);
       const addRows = (count: number) => {
-        const rows = Array.from({ length: count }, (_, row) => substitution([down], [plus(down, row)]));
+        const rows = Array.from({ length: count }, (_, row) => substitution([down], [plus(down, times(stride, row))]));
         const updates = writes.map(({ buffer, index }, at) => {
           const { reducer, operands } = reductions[at];
           const old = element(buffer, plus(index, printer.pin()));
@@ -39,7 +41,7 @@ export function scheduleColumns(plan: Plan, axes: readonly Axis[], writes: reado
       const { extent } = down;
       const whole = minus(extent, rest(extent, ROWS_AT_ONCE));
       forAxes(printer, reductions[0].axes.slice(0, -1), () => {
-        forSpan(printer, down, spanOf(whole), () => addRows(ROWS_AT_ONCE), ROWS_AT_ONCE);
+        forSpan(printer, down, spanOf(stride), () => addRows(ROWS_AT_ONCE));
         if (whole !== extent) forSpan(printer, down, { start: whole, end: extent }, () => addRows(1));
       });
     }),

@@ -11,7 +11,7 @@ import { element, type Plan, rootsOf } from "./plan.ts";
 import { Lines } from "./points.ts";
 
 /** Streams read side by side. More are slower on a matrix beyond the caches, and fewer on one within them. */
-const ROWS_AT_ONCE = 4;
+const ROWS_AT_ONCE = 5;
 
 /** Rows are cut only as far as it takes to make this many units, since each cut breaks the streams. */
 const ENOUGH_UNITS = 16;

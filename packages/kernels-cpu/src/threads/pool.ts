@@ -6,6 +6,9 @@ import { startWorker } from "./workers.ts";
 /** The least work, in cycles, that repays handing a piece to a worker that is awake. */
 const PIECE_CYCLES = 8000;
 
+/** A thread's share of a job is cut further only when it is longer than this. */
+const SHARE_CYCLES = 24_000;
+
 /** Enough pieces for each thread that the last to finish holds up the others only briefly. */
 const PIECES_PER_THREAD = 24;
 
@@ -71,7 +74,7 @@ export class ThreadPool {
     }
     if (pieces <= threads) return pieces;
     // Smaller pieces balance better and cost more, and the two effects meet near the square root.
-    const each = Math.min(PIECES_PER_THREAD, Math.ceil(Math.sqrt(cycles / PIECE_CYCLES / threads)));
+    const each = Math.min(PIECES_PER_THREAD, Math.ceil(Math.sqrt(cycles / SHARE_CYCLES / threads)));
     return Math.min(units, each * threads);
   }
 

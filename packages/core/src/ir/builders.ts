@@ -71,6 +71,10 @@ function fold(operator: Operator, operands: readonly Expression[], type: ScalarT
     const isNarrowed = typeof a.value === "bigint" && type.endsWith("32");
     return constant(type, isNarrowed ? BigInt.asIntN(32, a.value as bigint) : a.value);
   }
+  // A shader compiler may take `x / x` for 1 even where both are zero, as in the mean of nothing.
+  if (operator === "divide" && isFloatType(type) && a.kind === "constant" && b.kind === "constant") {
+    return constant(type, (a.value as number) / (b.value as number));
+  }
   if (a.type === "bool") return foldLogic(operator, a, b);
   return a.type === "int32" ? foldIndex(operator, a, b) : undefined;
 }

@@ -1,6 +1,6 @@
 // Installs the dependencies unless they are up to date. Plain JavaScript, since a fresh clone has only Node.
 import { spawnSync } from "node:child_process";
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import process from "node:process";
 
 const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
@@ -16,9 +16,7 @@ if (process.versions.node.localeCompare(leastNode, "en", { numeric: true }) < 0)
   fail(`this is Node ${process.versions.node}; eagerflow needs ${leastNode} or later`);
 }
 
-// A linked folder belongs to another checkout, and pnpm would empty it.
-const isBorrowed = lstatSync("node_modules", { throwIfNoEntry: false })?.isSymbolicLink();
-if (!isBorrowed && read("node_modules/.pnpm/lock.yaml") !== read("pnpm-lock.yaml")) {
+if (read("node_modules/.pnpm/lock.yaml") !== read("pnpm-lock.yaml")) {
   console.log(`Installing the dependencies with ${packageManager}...`);
   const flags = "--frozen-lockfile --prod=false --ignore-scripts --config.confirmModulesPurge=false --loglevel=warn";
   const { status } = spawnSync(`npx --yes ${packageManager} install ${flags}`, { stdio: "inherit", shell: true });

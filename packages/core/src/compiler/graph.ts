@@ -1,10 +1,5 @@
 // Walking the graph of primitives.
-import { type Expression, type Load, loadsOf, Node, type Piece } from "../ir/index.ts";
-
-/** The node that holds `node`'s elements. */
-export function underlying(node: Node): Node {
-  return node.primitive.kind === "reshape" ? node.primitive.source : node;
-}
+import { type Expression, type Load, loadsOf, Node, type Piece, underlying } from "../ir/index.ts";
 
 export function sourceOf(load: Load): Node {
   return underlying(load.source as Node);

@@ -1,7 +1,7 @@
 // From a window of operations to a graph of primitives.
-import { copyOf, LazyTensor, type Node, postOrder } from "../ir/index.ts";
+import { copyOf, LazyTensor, type Node, postOrder, underlying } from "../ir/index.ts";
 import { formatShape, partCount, StatusError, sameShape, storageTypeOf } from "../tensor/index.ts";
-import { expressionsOf, inputNode, reachableFrom, sourceOf, underlying } from "./graph.ts";
+import { expressionsOf, inputNode, reachableFrom, sourceOf } from "./graph.ts";
 import { ImmediateLayout } from "./immediates.ts";
 import { type Apply, Demand, type Instruction, type Operation, type Program, type StaticType } from "./program.ts";
 

@@ -16,11 +16,12 @@ import {
   type Source,
   select,
   TRUE,
+  underlying,
   unflatten,
   zeroOf,
 } from "../ir/index.ts";
 import type { Shape } from "../tensor/index.ts";
-import { expressionsOf, piecesOf, underlying } from "./graph.ts";
+import { expressionsOf, piecesOf } from "./graph.ts";
 import type { Inlining } from "./inlining.ts";
 
 export interface Task {

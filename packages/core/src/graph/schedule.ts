@@ -1,7 +1,7 @@
 // The order in which a function's nodes run, where its stretches lie, and when each value is let go.
 import { ambient, execute, fromHost, Owner, scoped, type Tensor, withAmbient } from "../runtime/index.ts";
 import { defineChunk } from "../table/index.ts";
-import { type DType, type HostTensor, isInteger, isOpaque, StatusError } from "../tensor/index.ts";
+import { type HostTensor, isIntegerOrBool, isOpaque, StatusError } from "../tensor/index.ts";
 import type { GraphNode, Output } from "./graph.ts";
 import type { Stretch } from "./stretch.ts";
 
@@ -11,15 +11,13 @@ const withStretches = defineChunk("replaying functions", () => import("./stretch
 /** A shorter run of nodes is no quicker as a stretch. */
 const MIN_STRETCH_LENGTH = 3;
 
-const isWhole = (dtype: DType) => isInteger(dtype) || dtype === "bool";
-
 /** The outputs whose values follow from constants and shapes alone. */
 function findStatics(nodes: readonly GraphNode[], fed: ReadonlySet<Output>): Set<Output> {
   const statics = new Set<Output>();
   for (const { op, definition, inputs, outputs } of nodes) {
     const { isStateful, readsOnlyShapes, lower, isAlias, host } = definition.entry;
     const isPure =
-      !isStateful && (lower ?? isAlias ?? host) !== undefined && outputs.every(({ dtype }) => isWhole(dtype));
+      !isStateful && (lower ?? isAlias ?? host) !== undefined && outputs.every(({ dtype }) => isIntegerOrBool(dtype));
     const isDecided = isPure && inputs.every((input) => statics.has(input));
     if (op !== "Const" && !readsOnlyShapes && !isDecided) continue;
     for (const output of outputs) if (!fed.has(output)) statics.add(output);
@@ -38,8 +36,8 @@ function canJoinStretch(node: GraphNode, statics: ReadonlySet<Output>): boolean 
   if (!inputs.every((input, position) => prototype.roles[position] === "data" || statics.has(input))) return false;
   if (isAlias) return true;
   // Counters and conditions stay out, so that they can be computed on the host.
-  if (lower === undefined || dtypes.every((dtype) => isWhole(dtype) || isOpaque(dtype))) return false;
-  return check === undefined || !inputs.some(({ dtype }) => isWhole(dtype));
+  if (lower === undefined || dtypes.every((dtype) => isIntegerOrBool(dtype) || isOpaque(dtype))) return false;
+  return check === undefined || !inputs.some(({ dtype }) => isIntegerOrBool(dtype));
 }
 
 interface Step {

@@ -18,7 +18,7 @@ import {
   valuesOf,
   withAmbient,
 } from "../runtime/index.ts";
-import { ensure, isInteger, StatusError, UNKNOWN } from "../tensor/index.ts";
+import { ensure, isIntegerOrBool, StatusError, UNKNOWN } from "../tensor/index.ts";
 import { GraphFunction } from "./function.ts";
 import { Graph, type GraphNode, type Output, prune } from "./graph.ts";
 import { inferShapes } from "./inference.ts";
@@ -118,7 +118,7 @@ export class FunctionTracer implements Tracer {
     let output = this.#outputsById.get(tensor.id);
     if (output !== undefined) return output;
     // A tape outside the function may be watching an older float tensor, so that must stay an input.
-    const mayBeWatched = tensor.id < this.#firstTensorId && !isInteger(tensor.dtype) && tensor.dtype !== "bool";
+    const mayBeWatched = tensor.id < this.#firstTensorId && !isIntegerOrBool(tensor.dtype);
     const { host, isPlain, faults } = tensor.value;
     if (!mayBeWatched && host !== undefined && isPlain && faults === undefined) {
       const node = this.graph.add({ op: "Const", attrs: { dtype: tensor.dtype, value: tensor.readSync() } });
@@ -215,8 +215,7 @@ function isFoldable(prototype: Prototype, inputs: readonly Tensor[]): boolean {
   const { entry } = prototype.definition;
   if (entry.readsOnlyShapes) return inputs.every(({ type }) => type.size !== UNKNOWN);
   if (entry.isStateful || !prototype.isCacheable || prototype.outputDTypes.length === 0) return false;
-  const isSmallInteger = ({ dtype, size }: TensorType) =>
-    (isInteger(dtype) || dtype === "bool") && size <= SMALL_INTEGER_SIZE;
+  const isSmallInteger = ({ dtype, size }: TensorType) => isIntegerOrBool(dtype) && size <= SMALL_INTEGER_SIZE;
   if (!inputs.every(({ type, value }) => value.isPlain && value.host !== undefined && isSmallInteger(type)))
     return false;
   const { outputTypes } = signatureOf(prototype, inputs, inputs.map(valuesOf));

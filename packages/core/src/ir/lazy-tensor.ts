@@ -14,7 +14,7 @@ import { and, load, within } from "./builders.ts";
 import { coordinatesFor } from "./control.ts";
 import { type Expression, FALSE, integer, type ScalarValue, TRUE } from "./expression.ts";
 import { castTo } from "./narrow-types.ts";
-import { type Formula, Node, type Piece } from "./node.ts";
+import { type Formula, Node, type Piece, underlying } from "./node.ts";
 import { Scalar } from "./scalar.ts";
 
 /** An integer of any type. */
@@ -84,7 +84,7 @@ export class LazyTensor {
     if (sameShape(shape, this.shape)) return this;
     if (sizeOf(shape) !== this.size) throw new TypeError(`Cannot reshape [${this.shape}] to [${shape}]`);
     const parts = this.parts.map((part) => {
-      const source = part.primitive.kind === "reshape" ? part.primitive.source : part;
+      const source = underlying(part);
       return sameShape(shape, source.shape) ? source : new Node(part.dtype, shape, { kind: "reshape", source });
     });
     return new LazyTensor(this.dtype, parts);
@@ -108,7 +108,7 @@ export class LazyTensor {
   /** The same tensor, computed only once: for a value that is compared with a selection from itself. */
   stored(): LazyTensor {
     const parts = this.parts.map((part) => {
-      const source = part.primitive.kind === "reshape" ? part.primitive.source : part;
+      const source = underlying(part);
       if (source.primitive.kind !== "formula") return part;
       return new Node(part.dtype, part.shape, { ...copyOf(part).primitive, isStored: true });
     });

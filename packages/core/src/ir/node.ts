@@ -78,3 +78,8 @@ export class Node<Kind extends Primitive = Primitive> implements Source {
     this.primitive = primitive;
   }
 }
+
+/** The node that holds `node`'s elements. */
+export function underlying(node: Node): Node {
+  return node.primitive.kind === "reshape" ? node.primitive.source : node;
+}

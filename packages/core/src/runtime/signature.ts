@@ -16,7 +16,7 @@ import {
   type DType,
   ensure,
   type HostData,
-  isInteger,
+  isIntegerOrBool,
   type PartialShape,
   type Shape,
   UNKNOWN,
@@ -81,7 +81,7 @@ export function staticType({ dtype, shape, size }: TensorType, maxImmediateSize 
 }
 
 function isSmallInteger({ dtype, size }: StaticType): boolean {
-  return (isInteger(dtype) || dtype === "bool") && size !== UNKNOWN && size <= SMALL_INTEGER_SIZE;
+  return isIntegerOrBool(dtype) && size !== UNKNOWN && size <= SMALL_INTEGER_SIZE;
 }
 
 /** An operation that can be sent to an engine: one op, or a stretch of a graph. */

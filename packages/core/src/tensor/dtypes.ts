@@ -72,6 +72,10 @@ export function isInteger(dtype: DType): boolean {
   return kind === "signed" || kind === "unsigned";
 }
 
+export function isIntegerOrBool(dtype: DType): boolean {
+  return isInteger(dtype) || dtype === "bool";
+}
+
 /** The dtype of one part of a complex number; any other dtype is its own. */
 export function storageTypeOf(dtype: DType): StorageType {
   if (dtype === "complex64") return "float32";

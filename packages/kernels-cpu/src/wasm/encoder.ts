@@ -56,7 +56,6 @@ export const V128_LOAD = simd(0x00);
 export const V128_STORE = simd(0x0b);
 export const V128_AND = simd(0x4e);
 export const V128_ANY_TRUE = simd(0x53);
-export const I32X4_SPLAT = simd(0x11);
 export const I32X4_ADD = simd(0xae);
 
 /** Picks 32-bit lanes from two vectors. */

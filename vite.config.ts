@@ -13,7 +13,10 @@ export default defineConfig({
   oxc: { target: "es2022" },
   build: {
     target: "es2022",
-    lib: { entry: { index: "src/index.ts", complete: "src/complete.ts", capi: "src/capi.ts" }, formats: ["es"] },
+    lib: {
+      entry: { index: "src/index.ts", complete: "src/complete.ts", capi: "src/capi.ts", extend: "src/extend.ts" },
+      formats: ["es"],
+    },
     rolldownOptions: {
       external: ["webgpu", /^node:/],
       // Vite alone leaves a library's white space in.

@@ -1,0 +1,3 @@
+// What `eagerflow/extend` exports.
+
+export { attr } from "../table/index.ts";

@@ -9,15 +9,17 @@ export interface Opened {
   readonly gpu: GPU;
 }
 
-/** A backend on a device of its own, which has only the limits that every adapter must offer. */
-export async function openAtDefaultLimits(): Promise<Opened> {
+/** A backend on a device of its own, which has only the limits that every adapter must offer, and of the `wanted` features those that exist. */
+export async function openAtDefaultLimits(wanted: readonly GPUFeatureName[] = []): Promise<Opened> {
   const host = await hostGpu();
   const devices: GPUDevice[] = [];
   const requestAdapter = async () => {
     const adapter = await host.requestAdapter();
     if (adapter === null) return null;
     const requestDevice = async () => {
-      devices.push(await adapter.requestDevice());
+      devices.push(
+        await adapter.requestDevice({ requiredFeatures: wanted.filter((name) => adapter.features.has(name)) }),
+      );
       return devices.at(-1);
     };
     return { info: adapter.info, limits: adapter.limits, features: new Set(), requestDevice };

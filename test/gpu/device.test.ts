@@ -110,6 +110,29 @@ describe.runIf(inject("hasGpu"))("a device", () => {
     expect(backend.statistics).toMatchObject({ bytesInUse: 0, bytesReserved: 0 });
   });
 
+  test("times launches in their order where it has a clock, and says so where it has none", async (context) => {
+    const timeTwo = async (on: Backend) => {
+      const sketch = new Sketch();
+      const axes = sketch.axes(LENGTH);
+      const stores = [sketch.write(sketch.read(axes, [LENGTH]).add(1), axes, [LENGTH], "float32", 0)];
+      const program = on.compile(sketch.kernel({ kind: "map", axes, rowAxes: [], stores }));
+      expect(on.sourceOf?.(program)).toContain("@compute");
+      const buffers = [on.upload("float32", new Float32Array(LENGTH)), on.allocate("float32", LENGTH)];
+      const timings = [0, 1].map(() => on.launchTimed?.(program, buffers, Uint32Array.from(sketch.words)));
+      expect((await on.read(buffers[1]))[0]).toBe(1);
+      return Promise.all(timings);
+    };
+    expect(await timeTwo(backend)).toEqual([undefined, undefined]);
+    const clocked = await openAtDefaultLimits(["timestamp-query"]);
+    if (!clocked.device.features.has("timestamp-query")) context.skip();
+    const before = performance.now();
+    const [earlier, later] = await timeTwo(clocked.backend);
+    expect(earlier?.start).toBeGreaterThan(before);
+    expect(later?.start).toBeGreaterThanOrEqual(earlier?.start ?? Number.NaN);
+    expect(later?.duration).toBeGreaterThanOrEqual(0);
+    clocked.device.destroy();
+  });
+
   test("refuses a tensor over the limit at once", () => {
     expect(() => backend.allocate("float32", 2 ** 26)).toThrow(
       expect.objectContaining(failure("RESOURCE_EXHAUSTED", /limit/)),

@@ -14,6 +14,13 @@ export interface BackendStatistics {
   bytesReserved: number;
 }
 
+/** When a launch ran on its device, in milliseconds. Browsers may round both figures, Chromium to 65 µs. */
+export interface LaunchTiming {
+  /** On the clock of `performance.now()`. Gaps between launches are the device's own, and the origin is an estimate. */
+  readonly start: number;
+  readonly duration: number;
+}
+
 /**
  * Runs kernels on one kind of memory. Calls take effect in order. The caller owns the lifetime of every buffer, never
  * asks for an empty one, and may free or overwrite one as soon as the calls that use it have been made.
@@ -46,6 +53,19 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   compile(kernel: Kernel): Program;
   /** `buffers` and `parameters` are valid only during the call. */
   launch(program: Program, buffers: readonly Buffer[], parameters: Uint32Array): void;
+  /**
+   * `launch`, on backends that return from it before the work is done; a caller can time the others itself. Settles
+   * some time after the next `submit`, and never rejects. Gives nothing if the device has no clock or the work failed.
+   */
+  launchTimed?(
+    program: Program,
+    buffers: readonly Buffer[],
+    parameters: Uint32Array,
+  ): Promise<LaunchTiming | undefined>;
+  /** The generated text of a program, on backends that print one. */
+  sourceOf?(program: Program): string;
+  /** Settles when a program's first launch will not have to wait for a compiler. Never rejects. */
+  whenCompiled?(program: Program): Promise<void>;
   /** Ends a batch of launches: the device should start on them. */
   submit(): void;
   /** Settles when all work so far is done. */

@@ -1,4 +1,4 @@
-import type { Backend, BackendStatistics, Kernel } from "@eagerflow/core/ir";
+import type { Backend, BackendStatistics, Kernel, LaunchTiming } from "@eagerflow/core/ir";
 import {
   bytesOf,
   DTYPES,
@@ -13,19 +13,16 @@ import { planKernel } from "../schedules/index.ts";
 import type { Plan } from "../schedules/plan.ts";
 import type { Target } from "../target.ts";
 import { failureOf, gpuFailure } from "./errors.ts";
+import { MAP_READ, STAGING_USAGE, STORAGE_USAGE } from "./flags.ts";
 import { type Pipeline, Pipelines } from "./pipelines.ts";
 import { Pool } from "./pool.ts";
 import { type GpuBuffer, Queue } from "./queue.ts";
+import type { TimingListener } from "./stopwatch.ts";
 
 interface Program {
   readonly plan: Plan;
   readonly pipelines: Pipeline[];
 }
-
-// `GPUBufferUsage` and `GPUMapMode`, which Dawn in Node does not make global.
-const STORAGE_USAGE = 0x80 | 0x08 | 0x04;
-const STAGING_USAGE = 0x01 | 0x08;
-const MAP_READ = 1;
 
 /** Indices are int32, and a grid may overshoot the last one. */
 const MAX_ADDRESSED_BYTES = 2 ** 31 - 2 ** 24;
@@ -163,7 +160,46 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     return { plan, pipelines: plan.passes.map((pass) => this.#pipelines.for(pass)) };
   }
 
-  launch({ plan, pipelines }: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array): void {
+  sourceOf({ plan }: Program): string {
+    return plan.passes.map(({ code }) => code).join("\n\n// The next pass\n");
+  }
+
+  async whenCompiled({ pipelines }: Program): Promise<void> {
+    await Promise.all(pipelines.map(({ pending }) => pending));
+  }
+
+  launch(program: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array): void {
+    this.#dispatch(program, buffers, parameters);
+  }
+
+  launchTimed(
+    program: Program,
+    buffers: readonly GpuBuffer[],
+    parameters: Uint32Array,
+  ): Promise<LaunchTiming | undefined> {
+    const passes: Promise<LaunchTiming | undefined>[] = [];
+    const listen = () => {
+      let listener!: TimingListener;
+      passes.push(
+        new Promise((resolve) => {
+          listener = resolve;
+        }),
+      );
+      return listener;
+    };
+    this.#dispatch(program, buffers, parameters, this.#device.features.has("timestamp-query") ? listen : undefined);
+    return Promise.all(passes).then((timings) => {
+      if (timings.length === 0 || !timings.every((timing) => timing !== undefined)) return undefined;
+      return { start: timings[0].start, duration: timings.reduce((sum, { duration }) => sum + duration, 0) };
+    });
+  }
+
+  #dispatch(
+    { plan, pipelines }: Program,
+    buffers: readonly GpuBuffer[],
+    parameters: Uint32Array,
+    listen?: () => TimingListener,
+  ): void {
     const scratch: GpuBuffer[] = [];
     try {
       for (const { dtype, length } of plan.scratch) scratch.push(this.allocate(dtype, evaluate(length, parameters)));
@@ -181,7 +217,15 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
             words.push(word === plan.roundWord ? round : parameters[word]);
           }
           const pipeline = pipelines[position];
-          this.#queue.add({ kind: "dispatch", buffers: bound, written, pipeline, parameters: words, groups });
+          this.#queue.add({
+            kind: "dispatch",
+            buffers: bound,
+            written,
+            pipeline,
+            parameters: words,
+            groups,
+            onTimed: listen?.(),
+          });
           this.statistics.dispatches++;
           if (pass.rounds) round++;
         }

@@ -16,6 +16,8 @@ const RAISED_LIMITS = [
   "maxComputeWorkgroupStorageSize",
 ] as const;
 
+const OPTIONAL_FEATURES = ["shader-f16", "subgroups", "timestamp-query"] as const;
+
 /** Without it, SwiftShader takes 690 ms and not 40 to compile a kernel that uses workgroup memory. */
 const DAWN_OPTIONS = ["disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension"];
 
@@ -51,7 +53,8 @@ async function connect(gpu: GPU, acceptsSoftware: boolean): Promise<GpuBackend |
     throw gpuFailure("UNAVAILABLE", "The code for the GPU could not be loaded", error);
   });
   const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]]));
-  const device = await adapter.requestDevice({ requiredLimits }).catch((error) => {
+  const requiredFeatures = OPTIONAL_FEATURES.filter((name) => adapter.features.has(name));
+  const device = await adapter.requestDevice({ requiredLimits, requiredFeatures }).catch((error) => {
     throw gpuFailure("UNAVAILABLE", "The GPU adapter gave no device", error);
   });
   const target = {

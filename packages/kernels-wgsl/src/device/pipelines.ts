@@ -1,10 +1,9 @@
 import type { BackendStatistics } from "@eagerflow/core/ir";
 import type { Pass } from "../printer/shader.ts";
 import { failureOf, gpuFailure, type Resource } from "./errors.ts";
+import { COMPUTE_STAGE } from "./flags.ts";
 import { RecentCache } from "./recent-cache.ts";
 
-/** `GPUShaderStage.COMPUTE`. Dawn in Node defines no such globals. */
-const COMPUTE_STAGE = 4;
 /** The step of dynamic offsets into the parameters. */
 const PARAMETER_ALIGNMENT = 256;
 const MAX_PIPELINES = 1024;

@@ -3,9 +3,11 @@
 import type { StatusError, StorageType } from "@eagerflow/core/tensor";
 import { MAX_GRID_SIDE } from "../printer/shader.ts";
 import { failureOf } from "./errors.ts";
+import { UNIFORM_USAGE } from "./flags.ts";
 import type { Pipeline } from "./pipelines.ts";
 import type { Block } from "./pool.ts";
 import { RecentCache } from "./recent-cache.ts";
+import { type DeviceClock, MAX_TIMED_DISPATCHES, Stopwatch, type TimingListener } from "./stopwatch.ts";
 
 /** A tensor's storage, from its allocation until it is freed. The block goes on to others. */
 export interface GpuBuffer {
@@ -22,6 +24,8 @@ export interface Dispatch {
   readonly pipeline: Pipeline;
   readonly parameters: readonly number[];
   readonly groups: number;
+  /** Only its first call counts. */
+  readonly onTimed: TimingListener | undefined;
 }
 
 /** Copies `bytes` from its first buffer to its second. With no buffers, it only marks a place in the order. */
@@ -35,7 +39,6 @@ export interface Copy {
 
 type Command = Dispatch | Copy;
 
-const UNIFORM_USAGE = 0x40 | 0x08;
 const PARAMETER_BYTES = 1 << 17;
 const MAX_BIND_GROUPS = 8192;
 /** A long window is submitted in pieces of this many commands, so that the device starts on it. */
@@ -66,6 +69,7 @@ export class Queue {
   readonly #offset = new Uint32Array(1);
   readonly #bindGroups = new RecentCache<GPUBindGroup>(MAX_BIND_GROUPS);
   readonly #commands: Command[] = [];
+  readonly #clock: DeviceClock = { origin: undefined, offset: 0 };
   #settled: Promise<unknown> = Promise.resolve();
   #windowBytes = 0;
   #eagerBytes = EAGER_BYTES;
@@ -111,7 +115,7 @@ export class Queue {
       let bytes = 0;
       for (const command of commands) {
         bytes += command.kind === "dispatch" ? command.pipeline.layout.parameterBytes : 0;
-        if (bytes > PARAMETER_BYTES || (!isForced && awaited(command))) break;
+        if (bytes > PARAMETER_BYTES || count === MAX_TIMED_DISPATCHES || (!isForced && awaited(command))) break;
         count++;
       }
       if (count === 0) break;
@@ -126,7 +130,18 @@ export class Queue {
   }
 
   #submit(commands: readonly Command[]): void {
-    const outcome = failureOf(this.#device, "The GPU refused a batch of work", () => this.#encode(commands));
+    const listeners: TimingListener[] = [];
+    for (const command of commands) if (command.kind === "dispatch" && command.onTimed) listeners.push(command.onTimed);
+    let stopwatch: Stopwatch | undefined;
+    const outcome = failureOf(this.#device, "The GPU refused a batch of work", () => {
+      if (listeners.length > 0) stopwatch = new Stopwatch(this.#device, listeners.length);
+      this.#encode(commands, stopwatch);
+    });
+    if (listeners.length > 0) {
+      Promise.resolve(stopwatch?.report(this.#clock, outcome)).then(() => {
+        for (const listener of listeners) listener(undefined);
+      });
+    }
     const failures = Promise.all([outcome, this.#settled]).then(([refusal]) =>
       commands.map((command) => {
         const failure = knownFailure(command) ?? refusal;
@@ -141,21 +156,28 @@ export class Queue {
     }
   }
 
-  #encode(commands: readonly Command[]): void {
+  #encode(commands: readonly Command[], stopwatch: Stopwatch | undefined): void {
     const encoder = this.#device.createCommandEncoder();
     let pass: GPUComputePassEncoder | undefined;
     let current: Pipeline | undefined;
     let offset = 0;
+    const endPass = () => {
+      pass?.end();
+      pass = current = undefined;
+    };
     for (const command of commands) {
       if (command.buffers.length === 0 || knownFailure(command)) continue;
       if (command.kind === "copy") {
-        pass?.end();
-        pass = current = undefined;
+        endPass();
         const [from, to] = command.buffers;
         encoder.copyBufferToBuffer(from.block.buffer, 0, to.block.buffer, 0, command.bytes);
         continue;
       }
-      const { pipeline, groups } = command;
+      const { pipeline, groups, onTimed } = command;
+      if (onTimed) {
+        endPass();
+        pass = stopwatch?.beginPass(encoder, onTimed);
+      }
       pass ??= encoder.beginComputePass();
       if (pipeline !== current) pass.setPipeline(pipeline.get());
       current = pipeline;
@@ -169,8 +191,10 @@ export class Queue {
       }
       const height = Math.ceil(groups / MAX_GRID_SIDE);
       pass.dispatchWorkgroups(Math.ceil(groups / height), height);
+      if (onTimed) endPass();
     }
-    pass?.end();
+    endPass();
+    stopwatch?.resolve(encoder);
     if (offset > 0) this.#device.queue.writeBuffer(this.#parameterBuffer, 0, this.#parameters.buffer, 0, offset);
     this.#device.queue.submit([encoder.finish()]);
   }

@@ -6,4 +6,5 @@ ignoredBuiltDependencies:
   - "@bufbuild/buf"
   - deno
   - esbuild
+  - koffi
   - webgpu

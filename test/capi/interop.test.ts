@@ -2,7 +2,7 @@ import * as tf from "eagerflow";
 import * as capi from "eagerflow/capi";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { hasGpu, status, useDevice } from "../support/index.ts";
-import { makeKit } from "./kit.ts";
+import { makeKit } from "./kit/index.mjs";
 
 const c = { ...capi };
 const h = makeKit(c);

@@ -1,20 +1,34 @@
 import { readdirSync, readFileSync } from "node:fs";
 import * as capi from "eagerflow/capi";
 import { expect, test } from "vitest";
-import { expectedTranscript, scenarios, transcriptOf } from "./runner.ts";
+import { runScenario, scenarios, transcriptFile } from "./runner.mjs";
 
 const c = { ...capi };
+const read = (file) => readFileSync(new URL(file, import.meta.url), "utf8");
+const runs = new Map();
+
+function runOnce(name) {
+  if (!runs.has(name)) runs.set(name, runScenario(name));
+  return runs.get(name);
+}
 
 test.each(scenarios)("%s logs what it does on libtensorflow", async (name) => {
-  expect(await transcriptOf(name, c)).toBe(expectedTranscript(name));
+  const { transcript, crash } = await runOnce(name);
+  expect(crash).toBeUndefined();
+  expect(transcript).toBe(readFileSync(transcriptFile(name), "utf8"));
 });
 
-test("every exported function is called by some test", () => {
-  const folder = new URL(".", import.meta.url);
-  const files = readdirSync(folder, { recursive: true }).filter((file) => /\.(ts|mjs)$/.test(file));
-  const source = files.map((file) => readFileSync(new URL(file, folder), "utf8")).join("\n");
+test("every exported function is called by a scenario, or by a test where libtensorflow cannot be the oracle", async () => {
+  const called = new Set();
+  for (const name of scenarios) for (const callee of (await runOnce(name)).called) called.add(callee);
+  const tests = readdirSync(new URL("..", import.meta.url), { recursive: true }).filter((file) =>
+    /\.test\.ts$/.test(file),
+  );
+  const source = tests.map((file) => read(`../${file}`)).join("\n");
   const functions = Object.keys(c).filter((name) => typeof c[name] === "function");
-  // These families are called by computed name.
-  const uncalled = functions.filter((name) => !source.includes(`c.${name}(`) && !/^TF_Delete|(En|Dis)able/.test(name));
-  expect(uncalled).toEqual([]);
+  expect(functions.filter((name) => !called.has(name) && !source.includes(`c.${name}(`))).toEqual([]);
+});
+
+test("every constant has C's value", () => {
+  expect(c).toMatchObject(Object.assign({}, ...Object.values(JSON.parse(read("constants.json")))));
 });

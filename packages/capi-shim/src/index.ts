@@ -1,10 +1,11 @@
-// TensorFlow's C API: one file for each header. `convention` holds the calling rules, and `objects` the opaque types.
-export * from "./c-api.ts";
-export * from "./c-api-experimental.ts";
+// TensorFlow's C API: one file or folder for each header.
+// `convention` holds the calling rules, and `objects` the opaque types.
+export * from "./c-api/index.ts";
+export * from "./c-api-experimental/index.ts";
 export * from "./constants.ts";
 export type { Bytes, CArray, Int64, Out, TF_Bool } from "./convention/arguments.ts";
-export * from "./eager/c-api.ts";
-export * from "./eager/c-api-experimental.ts";
+export * from "./eager/c-api/index.ts";
+export * from "./eager/c-api-experimental/index.ts";
 export type { TF_Buffer } from "./objects/buffer.ts";
 export type { TF_DeviceList, TFE_Context, TFE_ContextOptions, TFE_Executor } from "./objects/context.ts";
 export type { TFE_TensorDebugInfo, TFE_TensorHandle } from "./objects/handle.ts";

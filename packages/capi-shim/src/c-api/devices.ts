@@ -1,18 +1,9 @@
-// tensorflow/c/c_api.h
-import { parseMessage, TensorProtoSchema, tensorFromProto } from "@eagerflow/core/formats";
 import type { Device } from "@eagerflow/core/runtime";
 import { ensure } from "@eagerflow/core/tensor";
-import { readInteger } from "./convention/arguments.ts";
-import { deleter, plain, reporting } from "./convention/functions.ts";
-import { live, unexpected } from "./convention/misuse.ts";
-import { readBuffer, type TF_Buffer } from "./objects/buffer.ts";
-import { TF_DeviceList } from "./objects/context.ts";
-import { TF_Tensor } from "./objects/tensor.ts";
-
-/** Replaces the contents of `to` with those of a serialised `TensorProto`. */
-export const TF_TensorFromProto = reporting("TF_TensorFromProto", undefined, (from: TF_Buffer, to: TF_Tensor): void =>
-  live(TF_Tensor, to).become(TF_Tensor.from(tensorFromProto(parseMessage(TensorProtoSchema, readBuffer(from))))),
-);
+import { readInteger } from "../convention/arguments.ts";
+import { deleter, plain, reporting } from "../convention/functions.ts";
+import { live } from "../convention/misuse.ts";
+import { TF_DeviceList } from "../objects/context.ts";
 
 export const TF_DeleteDeviceList = deleter("TF_DeleteDeviceList", TF_DeviceList);
 
@@ -48,14 +39,3 @@ export const TF_DeviceListMemoryBytes = deviceGetter("TF_DeviceListMemoryBytes",
 
 /** A random number, never 0, that tells this life of the device from any other. */
 export const TF_DeviceListIncarnation = deviceGetter("TF_DeviceListIncarnation", 0n, (device) => device.incarnation);
-
-/** No function makes these objects, so null is all that clean-up code can pass. */
-function nullDeleter(name: string, kind: string): (object: null) => void {
-  return plain(name, (object) => {
-    if (object !== null) throw unexpected(`a ${kind}`, object);
-  });
-}
-
-export const TF_DeleteGraph = nullDeleter("TF_DeleteGraph", "TF_Graph");
-export const TF_DeleteFunction = nullDeleter("TF_DeleteFunction", "TF_Function");
-export const TF_DeleteSessionOptions = nullDeleter("TF_DeleteSessionOptions", "TF_SessionOptions");

@@ -1,0 +1,3 @@
+// tensorflow/c/c_api_experimental.h, one file for each section.
+export * from "./handles.ts";
+export * from "./statuses.ts";

@@ -1,0 +1,4 @@
+// tensorflow/c/c_api.h, one file for each section.
+export * from "./devices.ts";
+export * from "./graphs.ts";
+export * from "./tensors.ts";

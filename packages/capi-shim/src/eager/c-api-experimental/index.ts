@@ -1,0 +1,5 @@
+// tensorflow/c/eager/c_api_experimental.h, one file for each section.
+export * from "./contexts.ts";
+export * from "./executors.ts";
+export * from "./handles.ts";
+export * from "./ops.ts";

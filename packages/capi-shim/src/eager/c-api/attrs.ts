@@ -1,0 +1,161 @@
+// tensorflow/c/eager/c_api.h: the attrs of ops.
+import { create } from "@bufbuild/protobuf";
+import { AttrValueSchema, dtypeFromCode } from "@eagerflow/core/formats";
+import { type AttrKind, findOp, type OpDefinition } from "@eagerflow/core/table";
+import { ensure, MAX_RANK, type PartialShape, UNKNOWN } from "@eagerflow/core/tensor";
+import {
+  TF_ATTR_BOOL,
+  TF_ATTR_FLOAT,
+  TF_ATTR_FUNC,
+  TF_ATTR_INT,
+  TF_ATTR_SHAPE,
+  TF_ATTR_STRING,
+  TF_ATTR_TENSOR,
+  TF_ATTR_TYPE,
+  type TF_AttrType,
+  type TF_DataType,
+} from "../../constants.ts";
+import {
+  type Bytes,
+  type CArray,
+  checkArray,
+  type Int64,
+  type Out,
+  readArray,
+  readBool,
+  readFloat,
+  readInt64,
+  readInteger,
+  readSize,
+  readString,
+  readText,
+} from "../../convention/arguments.ts";
+import { plain, reporting } from "../../convention/functions.ts";
+import { live } from "../../convention/misuse.ts";
+import { liveContext, type TFE_Context } from "../../objects/context.ts";
+import { declarationOf, liveOp, type TFE_Op } from "../../objects/op.ts";
+import { TF_Tensor } from "../../objects/tensor.ts";
+import { attrSetter, listSetter } from "../families.ts";
+
+// Attrs. Each keeps the first value that it is given, until the op is reset.
+
+const ATTR_TYPES: Record<AttrKind, TF_AttrType> = {
+  string: TF_ATTR_STRING,
+  int: TF_ATTR_INT,
+  float: TF_ATTR_FLOAT,
+  bool: TF_ATTR_BOOL,
+  type: TF_ATTR_TYPE,
+  shape: TF_ATTR_SHAPE,
+  tensor: TF_ATTR_TENSOR,
+  func: TF_ATTR_FUNC,
+};
+
+function attrTypeOf(definition: OpDefinition, name: string, isList: Out<number>): TF_AttrType {
+  const declaration = declarationOf(definition, readString(name));
+  ensure(declaration, () => `${definition.name} has no attr named ${name}`);
+  checkArray(isList)[0] = Number(declaration.isList);
+  return ATTR_TYPES[declaration.kind];
+}
+
+/** The kind of an attr, or of its items if `is_list[0]` comes out as 1. */
+export const TFE_OpGetAttrType = reporting(
+  "TFE_OpGetAttrType",
+  TF_ATTR_INT,
+  (op: TFE_Op, attr_name: string, is_list: Out<number>) =>
+    attrTypeOf(liveOp(op).builder.definition, attr_name, is_list),
+);
+
+/** `TFE_OpGetAttrType`, by the op's name. */
+export const TFE_OpNameGetAttrType = reporting(
+  "TFE_OpNameGetAttrType",
+  TF_ATTR_INT,
+  (ctx: TFE_Context, op_or_function_name: string, attr_name: string, is_list: Out<number>) => {
+    liveContext(ctx);
+    return attrTypeOf(findOp(readString(op_or_function_name)), attr_name, is_list);
+  },
+);
+
+function readType(value: TF_DataType): string {
+  return dtypeFromCode(readInteger(value));
+}
+
+function readShape(dims: CArray<Int64>, num_dims: number): PartialShape {
+  ensure(readInteger(num_dims) <= MAX_RANK, () => `A shape has at most ${MAX_RANK} dimensions, not ${num_dims}`);
+  return num_dims < 0 ? null : readArray(dims, num_dims, (size) => Math.max(readInteger(size), UNKNOWN));
+}
+
+/** The bytes are read as UTF-8. */
+export const TFE_OpSetAttrString = attrSetter("TFE_OpSetAttrString", "string", readText);
+export const TFE_OpSetAttrInt = attrSetter("TFE_OpSetAttrInt", "int", readInt64);
+export const TFE_OpSetAttrFloat = attrSetter("TFE_OpSetAttrFloat", "float", readFloat);
+export const TFE_OpSetAttrBool = attrSetter("TFE_OpSetAttrBool", "bool", readBool);
+export const TFE_OpSetAttrType = attrSetter("TFE_OpSetAttrType", "type", readType);
+export const TFE_OpSetAttrIntList = listSetter("TFE_OpSetAttrIntList", "int", readInt64);
+export const TFE_OpSetAttrFloatList = listSetter("TFE_OpSetAttrFloatList", "float", readFloat);
+export const TFE_OpSetAttrBoolList = listSetter("TFE_OpSetAttrBoolList", "bool", readBool);
+export const TFE_OpSetAttrTypeList = listSetter("TFE_OpSetAttrTypeList", "type", readType);
+
+export const TFE_OpSetAttrStringList = attrSetter(
+  "TFE_OpSetAttrStringList",
+  "string",
+  (values: CArray<Bytes>, lengths: CArray<number>, num_values: number) => {
+    const sizes = readArray(lengths, num_values, readSize);
+    return readArray(values, num_values, (value, index) => readText(value, sizes[index]));
+  },
+  true,
+);
+
+/** Names a function of the context's library. */
+export const TFE_OpSetAttrFunctionName = attrSetter(
+  "TFE_OpSetAttrFunctionName",
+  "func",
+  (data: Bytes, length: number) => ({ name: readText(data, length), attrs: {} }),
+);
+
+/** Takes the name and attrs that `value` has now. */
+export const TFE_OpSetAttrFunction = plain("TFE_OpSetAttrFunction", (op: TFE_Op, attr_name: string, value: TFE_Op) => {
+  const proto = create(AttrValueSchema, { value: { case: "func", value: liveOp(value).toProto() } });
+  liveOp(op).setAttrFromProto(readString(attr_name), proto);
+});
+
+/** Takes the names and attrs that the ops in `value` have now. */
+export const TFE_OpSetAttrFunctionList = plain(
+  "TFE_OpSetAttrFunctionList",
+  (op: TFE_Op, attr_name: string, value: CArray<TFE_Op>, num_values: number) => {
+    const func = readArray(value, num_values, (item) => liveOp(item).toProto());
+    const proto = create(AttrValueSchema, { value: { case: "list", value: { func } } });
+    liveOp(op).setAttrFromProto(readString(attr_name), proto);
+  },
+);
+
+/** A `num_dims` of -1 is an unknown rank, and a dimension of -1 is unknown. */
+export const TFE_OpSetAttrShape = reporting(
+  "TFE_OpSetAttrShape",
+  undefined,
+  (op: TFE_Op, attr_name: string, dims: CArray<Int64>, num_dims: number): void => {
+    const type = { kind: "shape", isList: false } as const;
+    liveOp(op).setAttr({ name: readString(attr_name), type, value: readShape(dims, num_dims) });
+  },
+);
+
+/** Each shape is given as to `TFE_OpSetAttrShape`. */
+export const TFE_OpSetAttrShapeList = reporting(
+  "TFE_OpSetAttrShapeList",
+  undefined,
+  (op: TFE_Op, attr_name: string, dims: CArray<CArray<Int64>>, num_dims: CArray<number>, num_values: number): void => {
+    const ranks = readArray(num_dims, num_values, readInteger);
+    const value = readArray(dims, num_values, (sizes, index) => readShape(sizes, ranks[index]));
+    liveOp(op).setAttr({ name: readString(attr_name), type: { kind: "shape", isList: true }, value });
+  },
+);
+
+/** Takes a copy of the tensor's elements. */
+export const TFE_OpSetAttrTensor = reporting(
+  "TFE_OpSetAttrTensor",
+  undefined,
+  (op: TFE_Op, attr_name: string, tensor: TF_Tensor): void => {
+    const { view } = live(TF_Tensor, tensor);
+    const value = { ...view, data: view.data.slice() };
+    liveOp(op).setAttr({ name: readString(attr_name), type: { kind: "tensor", isList: false }, value });
+  },
+);

@@ -14,5 +14,6 @@ export * from "./spectrograms.ts";
 export * from "./tables.ts";
 export * from "./text.ts";
 export * from "./transcripts.ts";
+export * from "./transfers.ts";
 export * from "./vocabularies.ts";
 export * from "./wav.ts";

@@ -1,0 +1,138 @@
+// Stopping work that has started: loops, and ops that wait.
+import { ensureNotAborted } from "../io/errors.ts";
+import { ambient, type Cancellation, type Steps, withAmbient } from "../runtime/index.ts";
+import { ensure } from "../tensor/index.ts";
+
+/** A loop that never has to wait gives the event loop a turn this often, since only that can deliver an abort. */
+const TURN_MILLISECONDS = 25;
+
+class SignalCancellation implements Cancellation {
+  readonly signal: AbortSignal;
+
+  constructor(signal: AbortSignal) {
+    this.signal = signal;
+  }
+
+  check(): void {
+    ensureNotAborted(this.signal);
+  }
+
+  *guard(steps: Steps): Steps {
+    try {
+      for (let turnDue = performance.now() + TURN_MILLISECONDS; ; ) {
+        this.check();
+        const { done, value: awaited } = steps.next();
+        if (done) return awaited;
+        const wait = awaited instanceof Promise ? awaited : awaited.value.arrival;
+        if (wait !== undefined) yield this.#unlessAborted(wait);
+        if (!(awaited instanceof Promise)) yield awaited;
+        if (performance.now() < turnDue) continue;
+        yield new Promise((resolve) => setTimeout(resolve));
+        turnDue = performance.now() + TURN_MILLISECONDS;
+      }
+    } finally {
+      steps.return([]);
+    }
+  }
+
+  async #unlessAborted(work: Promise<unknown>): Promise<void> {
+    const listening = new AbortController();
+    try {
+      await new Promise((resolve, reject) => {
+        work.then(resolve, reject);
+        this.signal.addEventListener("abort", resolve, { signal: listening.signal });
+        this.check();
+      });
+    } finally {
+      listening.abort();
+    }
+    this.check();
+  }
+}
+
+/**
+ * Runs `body`, whose functions, loops and waiting ops stop once `signal` aborts. Their results then fail with
+ * `CANCELLED`, or with `DEADLINE_EXCEEDED` for `AbortSignal.timeout`. Like every scope, it covers what `body` starts
+ * before its first `await`. A long loop's results are pending even on the CPU, so read them with `await`.
+ *
+ * @example
+ * const result = cancellable(AbortSignal.timeout(1000), () => search(start));
+ * console.log(await result.data());
+ */
+export function cancellable<Result>(signal: AbortSignal, body: () => Result): Result {
+  ensure(signal instanceof AbortSignal, () => "cancellable takes an AbortSignal first, such as controller.signal");
+  ensure(typeof body === "function", () => `cancellable takes a function, but was given ${typeof body}`);
+  const outer = ambient.cancellation?.signal;
+  const either = outer === undefined || outer === signal ? signal : AbortSignal.any([outer, signal]);
+  return withAmbient({ cancellation: new SignalCancellation(either) }, body);
+}
+
+/** TensorFlow's way to cancel: callbacks under tokens. It is also an `AbortSignal`'s source, and can follow one. */
+export class CancellationManager {
+  readonly #controller = new AbortController();
+  readonly #callbacks = new Map<number, () => void>();
+  #nextToken = 0;
+  #isCancelled = false;
+
+  /** It cancels when `parent` aborts. */
+  constructor(parent?: AbortSignal) {
+    if (parent?.aborted) this.cancel(parent.reason);
+    parent?.addEventListener("abort", () => this.cancel(parent.reason), { signal: this.signal });
+  }
+
+  /** Aborts as soon as cancelling starts. */
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Whether the callbacks are running now. */
+  get isCancelling(): boolean {
+    return this.signal.aborted && !this.#isCancelled;
+  }
+
+  /** Whether every callback has run. */
+  get isCancelled(): boolean {
+    return this.#isCancelled;
+  }
+
+  /** Whether a callback is waiting to be run. */
+  get hasCallbacks(): boolean {
+    return this.#callbacks.size > 0;
+  }
+
+  /** A number that no other call gives. */
+  newToken(): number {
+    return this.#nextToken++;
+  }
+
+  /** False once cancelling has started: `callback` will then never run, so the caller must act itself. */
+  register(token: number, callback: () => void): boolean {
+    if (this.signal.aborted) return false;
+    this.#callbacks.set(token, callback);
+    return true;
+  }
+
+  /** False once cancelling has started: the callback has then run, or is about to. */
+  deregister(token: number): boolean {
+    if (this.signal.aborted) return false;
+    this.#callbacks.delete(token);
+    return true;
+  }
+
+  /** Runs each callback once. One that throws does not stop the others; the first exception is thrown at the end. */
+  cancel(reason?: unknown): void {
+    if (this.signal.aborted) return;
+    this.#controller.abort(reason);
+    const thrown: unknown[] = [];
+    for (const callback of this.#callbacks.values()) {
+      try {
+        callback();
+      } catch (error) {
+        thrown.push(error);
+      }
+    }
+    this.#callbacks.clear();
+    this.#isCancelled = true;
+    if (thrown.length > 0) throw thrown[0];
+  }
+}

@@ -10,7 +10,38 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file config.proto.
  */
 export const file_config: GenFile = /*@__PURE__*/
-  fileDesc("Cgxjb25maWcucHJvdG8SCnRlbnNvcmZsb3ci4wEKC0NvbmZpZ1Byb3RvEj4KDGRldmljZV9jb3VudBgBIAMoCzIoLnRlbnNvcmZsb3cuQ29uZmlnUHJvdG8uRGV2aWNlQ291bnRFbnRyeRIkChxpbnRyYV9vcF9wYXJhbGxlbGlzbV90aHJlYWRzGAIgASgFEhwKFGFsbG93X3NvZnRfcGxhY2VtZW50GAcgASgIEhwKFGxvZ19kZXZpY2VfcGxhY2VtZW50GAggASgIGjIKEERldmljZUNvdW50RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgFOgI4AWIGcHJvdG8z");
+  fileDesc("Cgxjb25maWcucHJvdG8SCnRlbnNvcmZsb3ciagoZQ29vcmRpbmF0aW9uU2VydmljZUNvbmZpZxIUCgxzZXJ2aWNlX3R5cGUYASABKAkSFgoOc2VydmljZV9sZWFkZXIYAiABKAkSHwoXaGVhcnRiZWF0X3RpbWVvdXRfaW5fbXMYBSABKAMikgMKC0NvbmZpZ1Byb3RvEj4KDGRldmljZV9jb3VudBgBIAMoCzIoLnRlbnNvcmZsb3cuQ29uZmlnUHJvdG8uRGV2aWNlQ291bnRFbnRyeRIkChxpbnRyYV9vcF9wYXJhbGxlbGlzbV90aHJlYWRzGAIgASgFEhwKFGFsbG93X3NvZnRfcGxhY2VtZW50GAcgASgIEhwKFGxvZ19kZXZpY2VfcGxhY2VtZW50GAggASgIEh0KFWlzb2xhdGVfc2Vzc2lvbl9zdGF0ZRgPIAEoCBI6CgxleHBlcmltZW50YWwYECABKAsyJC50ZW5zb3JmbG93LkNvbmZpZ1Byb3RvLkV4cGVyaW1lbnRhbBpSCgxFeHBlcmltZW50YWwSQgoTY29vcmRpbmF0aW9uX2NvbmZpZxgXIAEoCzIlLnRlbnNvcmZsb3cuQ29vcmRpbmF0aW9uU2VydmljZUNvbmZpZxoyChBEZXZpY2VDb3VudEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoBToCOAFiBnByb3RvMw");
+
+/**
+ * @generated from message tensorflow.CoordinationServiceConfig
+ */
+export type CoordinationServiceConfig = Message<"tensorflow.CoordinationServiceConfig"> & {
+  /**
+   * Empty for none.
+   *
+   * @generated from field: string service_type = 1;
+   */
+  serviceType: string;
+
+  /**
+   * The task that holds the keys and barriers.
+   *
+   * @generated from field: string service_leader = 2;
+   */
+  serviceLeader: string;
+
+  /**
+   * @generated from field: int64 heartbeat_timeout_in_ms = 5;
+   */
+  heartbeatTimeoutInMs: bigint;
+};
+
+/**
+ * Describes the message tensorflow.CoordinationServiceConfig.
+ * Use `create(CoordinationServiceConfigSchema)` to create a new message.
+ */
+export const CoordinationServiceConfigSchema: GenMessage<CoordinationServiceConfig> = /*@__PURE__*/
+  messageDesc(file_config, 0);
 
 /**
  * @generated from message tensorflow.ConfigProto
@@ -37,6 +68,18 @@ export type ConfigProto = Message<"tensorflow.ConfigProto"> & {
    * @generated from field: bool log_device_placement = 8;
    */
   logDevicePlacement: boolean;
+
+  /**
+   * Whether a server keeps each context's named variables apart.
+   *
+   * @generated from field: bool isolate_session_state = 15;
+   */
+  isolateSessionState: boolean;
+
+  /**
+   * @generated from field: tensorflow.ConfigProto.Experimental experimental = 16;
+   */
+  experimental?: ConfigProto_Experimental | undefined;
 };
 
 /**
@@ -44,5 +87,22 @@ export type ConfigProto = Message<"tensorflow.ConfigProto"> & {
  * Use `create(ConfigProtoSchema)` to create a new message.
  */
 export const ConfigProtoSchema: GenMessage<ConfigProto> = /*@__PURE__*/
-  messageDesc(file_config, 0);
+  messageDesc(file_config, 1);
+
+/**
+ * @generated from message tensorflow.ConfigProto.Experimental
+ */
+export type ConfigProto_Experimental = Message<"tensorflow.ConfigProto.Experimental"> & {
+  /**
+   * @generated from field: tensorflow.CoordinationServiceConfig coordination_config = 23;
+   */
+  coordinationConfig?: CoordinationServiceConfig | undefined;
+};
+
+/**
+ * Describes the message tensorflow.ConfigProto.Experimental.
+ * Use `create(ConfigProto_ExperimentalSchema)` to create a new message.
+ */
+export const ConfigProto_ExperimentalSchema: GenMessage<ConfigProto_Experimental> = /*@__PURE__*/
+  messageDesc(file_config, 1, 0);
 

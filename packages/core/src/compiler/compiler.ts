@@ -1,6 +1,7 @@
 // lower → inline → group → plan, and the policy for when kernels are specialised to their shapes.
 import type { Backend, Node } from "../ir/index.ts";
 import { simplifyAxes } from "./axes.ts";
+import { withoutWholeScores } from "./blocking.ts";
 import { BufferPlanner } from "./buffers.ts";
 import { draftOf } from "./draft.ts";
 import { groupTasks } from "./grouping.ts";
@@ -21,6 +22,9 @@ const SETTLED_RUNS = 3;
 /** So is one that runs this often in all, up to a number for each family: a few shapes may take turns for ever. */
 const FREQUENT_RUNS = 24;
 const MAX_FREQUENT_PLANS = 32;
+/** Attention's scores are stored whole up to this many elements. A device that is waited for needs more to be busy. */
+const BLOCK_SIZE = 1 << 20;
+const DEVICE_BLOCK_SIZE = 1 << 22;
 
 /** What has been seen of a window's shapes. */
 type Shapes = "new" | "changing" | "settled";
@@ -47,12 +51,15 @@ class Family {
 
 export class Compiler {
   plansCompiled = 0;
+  /** The most elements of attention's scores that later plans store whole. */
+  blockSize: number;
   readonly #backend: Backend;
   readonly #kernels: KernelCache;
   readonly #families = new RecentMap<Family>(MAX_FAMILIES);
 
   constructor(backend: Backend) {
     this.#backend = backend;
+    this.blockSize = backend.readSync ? BLOCK_SIZE : DEVICE_BLOCK_SIZE;
     this.#kernels = new KernelCache(backend);
   }
 
@@ -64,9 +71,10 @@ export class Compiler {
   compile(program: Program, demands: Uint8Array, family: Family, shapes: Shapes): Plan {
     this.plansCompiled++;
     const { maxKernelBuffers } = this.#backend;
-    const lowered = lower(program, demands);
+    const lowered = lower(program, demands, this.blockSize);
     const roots = new Set(lowered.roots.values());
-    const tasks = tasksOf(chooseInlining(roots, this.#backend), roots);
+    const graph = withoutWholeScores(roots, this.#backend, this.blockSize);
+    const tasks = tasksOf(chooseInlining(graph, roots, this.#backend), roots);
     const drafts = groupTasks(tasks, roots, maxKernelBuffers).map(({ group, stored }) =>
       simplifyAxes(draftOf(group, stored)),
     );
@@ -78,7 +86,7 @@ export class Compiler {
       new Set(drafts.flatMap(({ targets }) => targets)),
     );
     const inputs = [...lowered.inputs];
-    const borrowed = inputs.filter(([slot]) => demands[slot] !== Demand.none).map(([, node]) => node);
+    const borrowed = inputs.filter(([slot]) => lowered.demands[slot] !== Demand.none).map(([, node]) => node);
     const planner = new BufferPlanner(
       drafts,
       [...lowered.inputs.values()],
@@ -100,7 +108,7 @@ export class Compiler {
       immediates: lowered.immediates,
       inputSlots: inputs.map(([slot]) => slot),
       donations: inputs
-        .filter(([slot]) => demands[slot] === Demand.none)
+        .filter(([slot]) => lowered.demands[slot] === Demand.none)
         .flatMap(([slot, node]) => planner.handover(slot, node) ?? []),
       outputs: [...outputs].flatMap(([slot, node]) => planner.handover(slot, node) ?? []),
     });

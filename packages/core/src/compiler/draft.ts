@@ -25,6 +25,8 @@ export interface Draft {
   /** An index and a value for each target, then a scatter's guard, or a scan's `combine`, `earlier`, `later` and `identity`. */
   readonly expressions: readonly Expression[];
   readonly reducer?: ScatterKernel["reducer"];
+  /** It runs again for other blocks of rows, with other offsets. */
+  readonly isBlock?: boolean;
 }
 
 export function draftOf(group: Group, stored: readonly Task[]): Draft {
@@ -112,6 +114,7 @@ function mapDraft({ tasks, rows, width }: Group, stored: readonly Task[]): Draft
   const rowAxes = stored.every(isPerRow) ? [] : inner.axes;
   return {
     kind: "map",
+    isBlock: tasks.some(({ node }) => (node.primitive as Formula).isBlock),
     axisLists: [outer.axes, rowAxes],
     targets: stored.map(({ target }) => target),
     expressions: stored.flatMap((task) => results.get(task) as Expression[]),

@@ -1,6 +1,9 @@
 // Walking the graph of primitives.
 import { type Expression, type Load, loadsOf, Node, type Piece, underlying } from "../ir/index.ts";
 
+/** Nodes with their loads, producers first. */
+export type Graph = ReadonlyMap<Node, Load[]>;
+
 export function sourceOf(load: Load): Node {
   return underlying(load.source as Node);
 }
@@ -25,8 +28,8 @@ export function expressionsOf({ primitive }: Node): Expression[] {
   }
 }
 
-/** Every node that `roots` need, with its loads, producers first. Reshapes are seen through. */
-export function reachableFrom(roots: readonly Node[]): Map<Node, Load[]> {
+/** Every node that `roots` need. Reshapes are seen through. */
+export function reachableFrom(roots: readonly Node[]): Graph {
   const loads = new Map<Node, Load[]>();
   const pending = new Set(roots.map(underlying));
   for (const node of pending) {
@@ -36,6 +39,13 @@ export function reachableFrom(roots: readonly Node[]): Map<Node, Load[]> {
     for (const { formula } of piecesOf(node)) pending.add(formula);
   }
   return new Map([...loads].sort(([a], [b]) => a.id - b.id));
+}
+
+/** Adds `item` to the list under `key`, unless it is the last there already. */
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list === undefined) lists.set(key, [item]);
+  else if (list.at(-1) !== item) list.push(item);
 }
 
 export function inputNode(dtype: Node["dtype"], length: number): Node {

@@ -14,6 +14,7 @@ import {
   TRUE,
 } from "../ir/index.ts";
 import { sameShape } from "../tensor/index.ts";
+import { append } from "./graph.ts";
 import { costOf, MAX_KERNEL_COST } from "./inlining.ts";
 import type { Task } from "./tasks.ts";
 
@@ -212,12 +213,6 @@ function isSibling(group: Group, task: Task): boolean {
 
 function sourcesOf({ loads }: Task): Node[] {
   return [...new Set(loads.map(({ source }) => source as Node))];
-}
-
-function append<Item>(lists: Map<Node, Item[]>, node: Node, item: Item): void {
-  const list = lists.get(node);
-  if (list === undefined) lists.set(node, [item]);
-  else if (list.at(-1) !== item) list.push(item);
 }
 
 /** The kernels in the order that they run, each with the tasks whose values it stores. */

@@ -9,7 +9,7 @@ import {
   postOrder,
   TRUE,
 } from "../ir/index.ts";
-import { expressionsOf, piecesOf, reachableFrom, sourceOf } from "./graph.ts";
+import { expressionsOf, type Graph, piecesOf, sourceOf } from "./graph.ts";
 
 /** Bounds the size of a kernel, and with it compile time and the depth of recursion. In operations. */
 export const MAX_KERNEL_COST = 256;
@@ -99,9 +99,9 @@ function isWorthInlining(node: Node, facts: Facts): boolean {
 
 /** A matrix-vector product that is read in slices, as a recurrent cell's gates are, can be computed by its readers. */
 function isSlicedProduct(node: Node, { hasContraction, loads, visits, isSliced, isReadInLoop }: Facts): boolean {
-  const { coordinates } = node.primitive as Formula;
+  const { coordinates, isStored } = node.primitive as Formula;
   const isByVector = () => loads.some(({ free }) => !free.some((variable) => coordinates.includes(variable)));
-  return hasContraction && isSliced && !isReadInLoop && visits <= node.size && isByVector();
+  return hasContraction && isSliced && !isStored && !isReadInLoop && visits <= node.size && isByVector();
 }
 
 export interface Inlining {
@@ -111,9 +111,9 @@ export interface Inlining {
   readonly inlined: ReadonlySet<Node>;
 }
 
-export function chooseInlining(roots: ReadonlySet<Node>, { maxKernelBuffers, readSync }: Backend): Inlining {
+export function chooseInlining(graph: Graph, roots: ReadonlySet<Node>, { maxKernelBuffers, readSync }: Backend): Inlining {
   const facts = new Map<Node, Facts>();
-  for (const [node, loads] of reachableFrom([...roots])) facts.set(node, factsOf(node, loads, facts));
+  for (const [node, loads] of graph) facts.set(node, factsOf(node, loads, facts));
   const nodes = [...facts.keys()];
   const pieces = new Set<Node>(nodes.flatMap(piecesOf).map(({ formula }) => formula));
   const inlined = new Set<Node>();

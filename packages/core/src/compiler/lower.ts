@@ -4,6 +4,7 @@ import { formatShape, partCount, StatusError, sameShape, storageTypeOf } from ".
 import { expressionsOf, inputNode, reachableFrom, sourceOf } from "./graph.ts";
 import { ImmediateLayout } from "./immediates.ts";
 import { type Apply, Demand, type Instruction, type Operation, type Program, type StaticType } from "./program.ts";
+import { Scores } from "./scores.ts";
 
 /** How many ops deep a recipe may be. */
 const MAX_RECIPE_DEPTH = 32;
@@ -13,8 +14,10 @@ export interface Lowered {
   readonly immediates: ImmediateLayout;
   /** The outputs that must be stored, each with a node of its own. */
   readonly roots: ReadonlyMap<number, Node>;
-  /** The outputs that can be recomputed cheaply from what stays alive. */
+  /** The outputs that can be recomputed from what stays alive: cheaply, or in place of keeping attention's scores. */
   readonly recomputable: ReadonlyMap<number, Node>;
+  /** The given demands, and those of recipes. */
+  readonly demands: Uint8Array;
 }
 
 function placeholder({ dtype, shape, size }: StaticType): { node: Node; tensor: LazyTensor } {
@@ -77,8 +80,27 @@ function isCheap(node: Node, firstOwnId: number): boolean {
   });
 }
 
-export function lower(program: Program, demands: Uint8Array): Lowered {
+/** The outputs that are part of attention's scores, and so stay recipes. Raises `demands` for what those will need. */
+function deferScores(instructions: readonly Instruction[], tensors: readonly LazyTensor[], demands: Uint8Array, blockSize: number) {
+  const deferred = new Map<number, Node>();
+  const kept = instructions.flatMap(({ outputs }) => outputs).filter((slot) => demands[slot] !== Demand.none);
+  if (kept.every((slot) => tensors[slot].size <= blockSize)) return deferred;
+  const scores = new Scores(reachableFrom(kept.flatMap((slot) => tensors[slot].parts)), new Set(), blockSize);
+  const transient = scores.behind(scores.results.values());
+  for (const { inputs, outputs } of instructions.toReversed()) {
+    const [slot] = outputs;
+    const { parts } = tensors[slot];
+    const isOptional = demands[slot] === Demand.live || demands[slot] === Demand.expected;
+    if (!isOptional || outputs.length > 1 || parts.length > 1 || !transient.has(underlying(parts[0]))) continue;
+    deferred.set(slot, underlying(parts[0]));
+    for (const input of inputs) demands[input] ||= Demand.live;
+  }
+  return deferred;
+}
+
+export function lower(program: Program, given: Uint8Array, blockSize: number): Lowered {
   const { slots } = program;
+  const demands = given.slice();
   const inputs = new Map<number, Node>();
   const immediates = new ImmediateLayout();
   const tensors: LazyTensor[] = [];
@@ -92,13 +114,21 @@ export function lower(program: Program, demands: Uint8Array): Lowered {
   };
 
   const instructions = liveInstructions(program, demands);
+  const apply = sharedLowering();
+  const newestOperands = instructions.map(({ operation, inputs: sources, outputs }) => {
+    const operands = sources.map(tensorAt);
+    const results = apply(operation, operands);
+    for (const [position, slot] of outputs.entries()) tensors[slot] = results[position];
+    return operands.reduce((newest, { parts }) => Math.max(newest, parts[parts.length - 1].id), 0);
+  });
+
   // A value that is only sampled or summed is likely to be a result in its own right.
   const isRead = new Set(
     instructions.flatMap(({ inputs: sources, outputs }) =>
       sources.filter((slot) => slots[slot].size <= slots[outputs[0]].size),
     ),
   );
-  const recomputable = new Map<number, Node>();
+  const recomputable = deferScores(instructions, tensors, demands, blockSize);
   const depths: number[] = [];
   // A recipe may pin only what is alive anyway, and no larger than its own value.
   const depthOf = (slot: number, size: number): number => {
@@ -106,19 +136,13 @@ export function lower(program: Program, demands: Uint8Array): Lowered {
     if (slots[slot].size > size) return Number.POSITIVE_INFINITY;
     return depths[slot] ?? (demands[slot] === Demand.live ? 0 : Number.POSITIVE_INFINITY);
   };
-  const apply = sharedLowering();
-  for (const { operation, inputs: sources, outputs } of instructions) {
-    const operands = sources.map(tensorAt);
-    const results = apply(operation, operands);
-    for (const [position, slot] of outputs.entries()) tensors[slot] = results[position];
-
+  for (const [position, { inputs: sources, outputs }] of instructions.entries()) {
     const [slot] = outputs;
-    if (outputs.length > 1 || results[0].parts.length > 1 || demands[slot] === Demand.held || !isRead.has(slot))
-      continue;
+    const { parts } = tensors[slot];
+    if (outputs.length > 1 || parts.length > 1 || demands[slot] > Demand.live || !isRead.has(slot)) continue;
     const depth = 1 + Math.max(0, ...sources.map((source) => depthOf(source, slots[slot].size)));
-    const node = underlying(results[0].parts[0]);
-    const newestOperand = Math.max(0, ...operands.flatMap(({ parts }) => parts.map(({ id }) => id)));
-    if (depth > MAX_RECIPE_DEPTH || node.size === 0 || !isCheap(node, newestOperand + 1)) continue;
+    const node = underlying(parts[0]);
+    if (depth > MAX_RECIPE_DEPTH || node.size === 0 || !isCheap(node, newestOperands[position] + 1)) continue;
     depths[slot] = depth;
     recomputable.set(slot, node);
   }
@@ -132,5 +156,5 @@ export function lower(program: Program, demands: Uint8Array): Lowered {
     roots.set(slot, claimed.has(node) || kind === "input" || kind === "literal" ? copyOf(node) : node);
     claimed.add(node);
   }
-  return { inputs, immediates, roots, recomputable };
+  return { inputs, immediates, roots, recomputable, demands };
 }

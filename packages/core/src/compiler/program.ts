@@ -45,6 +45,8 @@ export const Demand = {
   none: 0,
   /** A handle does. An output may be left as a recipe, and an input may be part of one. */
   live: 1,
-  /** Other work does. An output must be stored, and an input must not be pinned any longer. */
-  held: 2,
+  /** It will be read again. An output is stored, unless it is as large as attention's scores. */
+  expected: 2,
+  /** An output is wanted now, and must be stored. Other work needs an input, which must not be pinned any longer. */
+  held: 3,
 } as const;

@@ -55,11 +55,15 @@ function reshaped(coordinates: readonly Expression[], from: Shape, to: Shape): E
   return result;
 }
 
-class Expander {
+/** Writes inlined nodes out in their readers. */
+export class Expander {
   readonly #inlined: ReadonlySet<Node>;
   readonly #instances = new Map<string, Expression>();
+  readonly #keepsCoordinates: boolean;
 
-  constructor(inlined: ReadonlySet<Node>) {
+  /** The loads that remain get one flat index, unless it `keepsCoordinates`. */
+  constructor(inlined: ReadonlySet<Node>, keepsCoordinates = false) {
+    this.#keepsCoordinates = keepsCoordinates;
     this.#inlined = inlined;
   }
 
@@ -80,7 +84,10 @@ class Expander {
   #read(node: Node, coordinates: readonly Expression[], outerGuard: Expression, ownGuard: Expression): Expression {
     const guard = and(outerGuard, ownGuard);
     const source = underlying(node);
-    if (!this.#inlined.has(source)) return load(source, guard, [flatten(coordinates, node.shape)]);
+    if (!this.#inlined.has(source)) {
+      if (this.#keepsCoordinates) return load(node, guard, coordinates);
+      return load(source, guard, [flatten(coordinates, node.shape)]);
+    }
     const at = source === node ? coordinates : reshaped(coordinates, node.shape, source.shape);
     const key = `${source.id} ${guard.id} ${at.map(({ id }) => id)}`;
     let value = this.#instances.get(key);

@@ -85,7 +85,7 @@ export class Template {
   }
 
   #describe(): string {
-    const { kind, reducer, axisLists, targets, expressions } = this.#draft;
+    const { kind, reducer, axisLists, targets, expressions, isBlock } = this.#draft;
     const positions = new Map(this.#order.map((expression, position) => [expression, position]));
     const storeIndices = targets.map((_, position) => expressions[2 * position]);
     const indices = new Set([
@@ -96,10 +96,11 @@ export class Template {
       if (operand.kind !== "constant") return positions.get(operand) as number;
       if (isStructural(operand, user, position)) return JSON.stringify([operand.type, operand.value]);
       const isStoreIndex = user === undefined && position % 2 === 0 && position < 2 * targets.length;
-      const isOffset =
-        isStoreIndex || user?.kind === "load" || (user?.kind === "affine" && position === 0 && indices.has(user));
+      const isAddend = user?.kind === "affine" && position === 0;
+      const isOffset = isStoreIndex || user?.kind === "load" || (isAddend && indices.has(user));
+      const isOpen = (isOffset && operand.low >= MIN_OPEN_OFFSET) || (isAddend && isBlock);
       this.numbers.push(operand);
-      this.offsets.push(isOffset && operand.low >= MIN_OPEN_OFFSET ? factorOf(operand) : 0);
+      this.offsets.push(isOpen ? factorOf(operand) : 0);
       return operand.type;
     };
     const names = (list: readonly Expression[], user?: Expression) =>

@@ -1,4 +1,5 @@
 import type { HostData, StorageType } from "../tensor/index.ts";
+import type { Expression } from "./expression.ts";
 import type { Kernel } from "./kernel.ts";
 
 /** Running totals, and the memory now held. */
@@ -49,6 +50,11 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   /** The same, on backends that never have to wait. */
   readSync?(buffer: Buffer): HostData;
 
+  /**
+   * Offered the formula of a result of attention, with its scores written out in it. A backend that has a kernel for
+   * it gives the expression by which `compile` will know it.
+   */
+  fuseAttention?(body: Expression): Expression | undefined;
   /** The program must be right for every value of the kernel's parameters. */
   compile(kernel: Kernel): Program;
   /** `buffers` and `parameters` are valid only during the call. */

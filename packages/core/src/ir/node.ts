@@ -10,6 +10,8 @@ export interface Formula {
   readonly body: Expression;
   /** Never recomputed: every reader sees the same bits. */
   readonly isStored?: boolean;
+  /** One of several that differ only in which rows of a larger formula they are. */
+  readonly isBlock?: boolean;
 }
 
 /** Writes the element of `formula` at each coordinate to the flat position `index`. */
@@ -62,14 +64,15 @@ export interface SortPrimitive extends Traversal {
   readonly rank: Axis;
 }
 
-/** A real tensor in the graph. Its id is greater than that of every node that it reads. */
+/** A real tensor in the graph. As lowered, its id is greater than that of every node that it reads. */
 export class Node<Kind extends Primitive = Primitive> implements Source {
   readonly id = nextId();
   readonly users: Expression[] = [];
   readonly dtype: StorageType;
   readonly shape: Shape;
   readonly size: number;
-  readonly primitive: Kind;
+  /** The compiler may replace it by another with the same elements. */
+  primitive: Kind;
 
   constructor(dtype: StorageType, shape: Shape, primitive: Kind) {
     this.dtype = dtype;

@@ -194,8 +194,8 @@ export class Window {
         value.isQueued = false;
         if (!value.isNeeded) continue;
         hasWork = true;
-        const isCertain = value === wanted || value.holds > 0 || value.isSaved || maker.isAlwaysStored;
-        demands[slot] = isCertain ? Demand.held : Demand.live;
+        const isExpected = value.holds > 0 || value.isSaved || maker.isAlwaysStored;
+        demands[slot] = value === wanted ? Demand.held : isExpected ? Demand.expected : Demand.live;
       }
     }
     this.#reset();
@@ -236,8 +236,10 @@ export class Window {
     const end = interruption?.step ?? Number.POSITIVE_INFINITY;
     for (const { slot, step } of donations) if (step < end) values[slot].surrender();
     for (const { slot, position, step } of outputs) if (step < end) values[slot].adopt(engine, table[position]);
+    if (interruption === undefined) keepRecipes(plan, values, makers);
+    // What was stored only for a recipe is freed if that recipe has not come about.
+    for (const { slot } of outputs) if (demands[slot] === Demand.none) values[slot].hold().release();
     if (interruption !== undefined) throw interruption.error;
-    keepRecipes(plan, values, makers);
   }
 }
 

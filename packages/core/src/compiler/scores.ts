@@ -1,0 +1,103 @@
+// Finds attention by its dataflow: a product that is far larger than its operands, then maps and row statistics with
+// an exponential among them, then something small again. All that lies between can be computed a few rows at a time.
+import { type Expression, type Formula, type Load, type Node, postOrder } from "../ir/index.ts";
+import { stridesOf } from "../tensor/index.ts";
+import { type Graph, sourceOf } from "./graph.ts";
+
+/** Scores are at least this many times the size of each operand. */
+const MIN_EXPANSION = 4;
+
+/** How a formula depends on scores. */
+export interface Trace {
+  /** The largest product that it comes from. A mask that is made from small tensors has none. */
+  readonly scores: Node | undefined;
+  /** The first exponential on the way from there. */
+  readonly weights: Node | undefined;
+  readonly isReduced: boolean;
+  /** Its reads of other transient nodes. */
+  readonly loads: readonly Load[];
+  /** The axes, its own or its reduction's, of which a range needs only the same range of the scores. */
+  readonly axes: readonly Expression[];
+}
+
+export class Scores {
+  /** The nodes that need never exist whole. */
+  readonly transient = new Map<Node, Trace>();
+  /** The small results that are made from them, producers first. */
+  readonly results = new Map<Node, Trace>();
+
+  /** `stored` nodes exist whole in any case. So may any node of up to `blockSize` elements. */
+  constructor(graph: Graph, stored: ReadonlySet<Node>, blockSize: number) {
+    const traces = new Map<Node, Trace>();
+    for (const [node, loads] of graph) {
+      if (node.primitive.kind !== "formula" || (traces.size === 0 && node.size <= blockSize)) continue;
+      const { body, coordinates } = node.primitive;
+      const isProduct = body.kind === "reduce" && body.isContraction;
+      const expands = node.size > blockSize && loads.every((load) => sourceOf(load).size * MIN_EXPANSION <= node.size);
+      const reads = isProduct && expands ? [] : loads.filter((load) => this.transient.has(sourceOf(load)));
+      if (reads.length === 0 && !expands) continue;
+      const trace = this.#trace(node as Node<Formula>, reads, isProduct);
+      traces.set(node, trace);
+      const keepsRows = trace.axes.some((axis) => coordinates.includes(axis));
+      if (keepsRows && !stored.has(node) && (expands || !isProduct)) this.transient.set(node, trace);
+    }
+    // Something small is a row statistic only if it goes back into something large.
+    const statistics = new Set<Node>();
+    const results: [Node, Trace][] = [];
+    for (const [node, trace] of [...traces].reverse()) {
+      const isSmall = node.size < (trace.scores?.size ?? 0);
+      if (isSmall && !statistics.has(node)) this.transient.delete(node);
+      if (this.transient.has(node)) for (const load of trace.loads) statistics.add(sourceOf(load));
+      else if (isSmall && trace.weights && trace.isReduced && trace.axes.length > 0) results.unshift([node, trace]);
+    }
+    for (const [node, trace] of results) {
+      if (trace.loads.some((load) => this.transient.has(sourceOf(load)))) this.results.set(node, trace);
+    }
+  }
+
+  #trace(node: Node<Formula>, reads: readonly Load[], isProduct: boolean): Trace {
+    const { body, coordinates } = node.primitive;
+    const traceOf = (load: Load) => this.transient.get(sourceOf(load)) as Trace;
+    const sizeOf = (load: Load) => traceOf(load).scores?.size ?? 0;
+    const largest = Math.max(0, ...reads.map(sizeOf));
+    const main = reads.filter((load) => sizeOf(load) === largest);
+    const sources = main.map(traceOf);
+    const parts = largest > 0 ? postOrder([body]) : [];
+    const hasExponential = parts.some((part) => part.kind === "call" && part.callee.name === "exp");
+    return {
+      scores: isProduct && reads.length === 0 ? node : sources[0]?.scores,
+      weights: sources.find(({ weights }) => weights)?.weights ?? (hasExponential ? node : undefined),
+      isReduced: sources.some(({ isReduced }) => isReduced) || (!isProduct && parts.some(({ kind }) => kind === "reduce")),
+      loads: isProduct ? main : reads.filter((load) => main.includes(load) || sizeOf(load) === 0),
+      axes: [...coordinates, ...(body.kind === "reduce" ? body.axes : [])].filter(
+        (axis) => axis.kind === "axis" && main.every((load) => this.axisRead(load, axis)),
+      ),
+    };
+  }
+
+  /** The axis of a transient node that `load` walks in step with `axis`, if that node can be cut along it. */
+  axisRead(load: Load, axis: Expression): Expression | undefined {
+    const source = sourceOf(load) as Node<Formula>;
+    // The source may be read under another shape.
+    const stride = stridesOf((load.source as Node).shape)[load.operands.indexOf(axis) - 1];
+    const strides = stridesOf(source.shape);
+    const own = source.primitive.coordinates.find((each, at) => strides[at] === stride && each.high === axis.high);
+    const isWhole = (load.source as Node).shape[load.operands.indexOf(axis) - 1] === axis.high + 1;
+    return own && isWhole && this.transient.get(source)?.axes.includes(own) ? own : undefined;
+  }
+
+  /** The transient nodes that `traces` read, at any remove. */
+  behind(traces: Iterable<Trace>): Set<Node> {
+    const nodes = new Set<Node>();
+    const pending = new Set(traces);
+    for (const { loads } of pending) {
+      for (const source of loads.map(sourceOf)) {
+        const trace = this.transient.get(source);
+        if (trace === undefined) continue;
+        nodes.add(source);
+        pending.add(trace);
+      }
+    }
+    return nodes;
+  }
+}

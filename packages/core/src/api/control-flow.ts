@@ -150,8 +150,8 @@ type LoopFunction<State, Result> = (...variables: State extends readonly unknown
  * const [root] = tf.whileLoop((y) => y.square().sub(x).abs().greater(1e-6), (y) => [y.add(x.div(y)).div(2)], [x]);
  */
 export function whileLoop<State extends object | []>(
-  condition: LoopFunction<NoInfer<State>, Tensor | boolean>,
-  body: LoopFunction<NoInfer<State>, NoInfer<State>>,
+  condition: NoInfer<LoopFunction<State, Tensor | boolean>>,
+  body: NoInfer<LoopFunction<State, State>>,
   loopVariables: State,
   { maximumIterations, shapeInvariants = [] }: LoopOptions = {},
 ): State {

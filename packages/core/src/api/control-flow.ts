@@ -196,7 +196,8 @@ function runLoop(...[test, step, initial, invariants]: Parameters<typeof emitLoo
   const iterate = ([, ...values]: Tensor[]) => withVerdict(step(values.map((value) => value.share())));
   try {
     advance(() => withVerdict(initial));
-    while (isAvailable(state[0].value)) {
+    // A loop that may be cancelled must be free to wait, which only the op is.
+    while (isAvailable(state[0].value) && !ambient.cancellation) {
       if (!isTrue(state[0])) return state.slice(1).map((value) => value.share());
       advance(() => iterate(state));
       endIteration();

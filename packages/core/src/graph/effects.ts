@@ -88,6 +88,7 @@ export class Effects {
 
 /** The outputs of `call`, guarded unless a call around it will be. */
 export function guardingEffects(call: () => Tensor[]): Tensor[] {
+  ambient.cancellation?.check();
   if (ambient.onEffect !== undefined) return call();
   const effects = new Effects();
   return effects.guard(effects.watch(call));

@@ -6,6 +6,7 @@ import type { Device } from "./device.ts";
 import type { Prototype } from "./signature.ts";
 import type { Tensor } from "./tensor.ts";
 import type { Resource } from "./value.ts";
+import type { Steps } from "./waiting.ts";
 
 /** Something that sees each op after it has been queued, as a tape does. */
 export interface Recorder {
@@ -22,6 +23,15 @@ export interface Tracer {
   withGradient(value: Tensor, inputs: readonly Tensor[], backward: (upstream: Tensor) => (Tensor | null)[]): Tensor;
 }
 
+/** What stops the work that starts under it. */
+export interface Cancellation {
+  readonly signal: AbortSignal;
+  /** Throws if the signal has aborted. */
+  check(): void;
+  /** The same steps, which fail when the signal aborts, even while they wait. */
+  guard(steps: Steps): Steps;
+}
+
 export interface Ambient {
   context: Context;
   /** The device that was asked for, if any. */
@@ -35,6 +45,7 @@ export interface Ambient {
   claims: Map<Resource, Promise<void>>;
   /** Inside a function call: takes a tensor that fails if an op with no outputs to fail turns out to have. */
   onEffect: ((token: Tensor) => void) | undefined;
+  cancellation: Cancellation | undefined;
 }
 
 export const NO_RECORDERS: readonly Recorder[] = [];
@@ -47,6 +58,7 @@ export const ambient = {
   tracer: undefined,
   claims: new Map(),
   onEffect: undefined,
+  cancellation: undefined,
 } as unknown as Ambient;
 
 export function currentContext(): Context {

@@ -114,7 +114,8 @@ export function runSteps(
   start: (inputs: Tensor[]) => Steps,
 ): Tensor[] {
   const scope: Tensor[] = [];
-  const own: Partial<Ambient> = { context: ambient.context, device: ambient.device, scope, recorders: NO_RECORDERS };
+  const { context, device, cancellation } = ambient;
+  const own: Partial<Ambient> = { context, device, cancellation, scope, recorders: NO_RECORDERS };
   let steps: Steps;
   const finish = () => {
     // Steps that a failure cut short can still clean up.
@@ -126,6 +127,7 @@ export function runSteps(
     // These are the library's, so `memory()` does not count them while the op waits.
     for (const input of inputs) scope.push(input.share(Owner.internal));
     steps = withAmbient(own, () => start([...scope]));
+    steps = cancellation?.guard(steps) ?? steps;
     step = withAmbient(own, () => advance(steps, scope));
   } catch (error) {
     finish();

@@ -126,7 +126,8 @@ function defineWhile(name: string, isStateful?: true) {
       const [cond, body] = [attrs.cond, attrs.body].map(resolveFunction);
       let values = input.map((value) => value.share());
       // The op asks again after a verdict that was not at hand, which only a condition without state allows.
-      for (const isRepeatable = ambient.tracer === undefined && !hasState(cond); isRepeatable; ) {
+      // A loop that may be cancelled must be free to wait, which it is not here.
+      for (const isRepeatable = !ambient.tracer && !ambient.cancellation && !hasState(cond); isRepeatable; ) {
         using verdict = cond.call(values)[0];
         if (!isAvailable(verdict.value)) break;
         if (!isTrue(verdict)) return values;

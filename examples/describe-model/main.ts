@@ -1,13 +1,33 @@
 // Describes a model of any kind, and runs it on .npy files or on made-up inputs.
+import process from "node:process";
+import { parseArgs } from "node:util";
 import * as tf from "eagerflow";
-import { type Entry, openModel, type Spec } from "./models.ts";
-import { type Options, runCommand, UsageError } from "./options.ts";
+import { countOption, deviceOption, InputError, runCommand } from "../command.ts";
+import { type Entry, openModel } from "./models.ts";
+import { guessShape, madeUp, showSpec, showValues } from "./values.ts";
 
-const SHOWN_VALUES = 6;
+const USAGE = "npm run describe -- MODEL [--signature NAME] [--input [NAME=]FILE.npy]... [--size N] [--device CPU|GPU]";
 
-function showSpec({ dtype, shape }: Spec): string {
-  return `${dtype} ${shape ? `[${shape.map((size) => (size < 0 ? "?" : size)).join(", ")}]` : "(any shape)"}`;
+function readOptions() {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      signature: { type: "string" },
+      input: { type: "string", multiple: true, default: [] },
+      size: { type: "string", default: "32" },
+      device: { type: "string", default: "CPU" },
+    },
+  });
+  if (positionals.length !== 1) throw new InputError(`name one model; usage: ${USAGE}`);
+  // A file without a name is for the first input.
+  const files = values.input.map((text): [name: string | undefined, path: string] => {
+    const [, name, path] = /^(?:([^=?]+)=)?(.*)$/s.exec(text) as RegExpExecArray;
+    return [name, path];
+  });
+  const [size, device] = [countOption("size", values.size), deviceOption(values.device)];
+  return { model: positionals[0], signature: values.signature, files, size, device };
 }
+type Options = ReturnType<typeof readOptions>;
 
 function printTable(rows: string[][]): void {
   const width = Math.max(0, ...rows.map(([name]) => name.length));
@@ -25,37 +45,26 @@ function describe(name: string, { inputs, outputs, ops }: Entry): void {
   if (ops.missing.length > 0) console.log(`  missing ops: ${ops.missing.join(", ")}`);
 }
 
-/** An unknown batch is 1 long, and any other unknown dimension `size`. */
-function madeUp({ dtype, shape }: Spec, size: number): tf.Tensor {
-  const sizes = (shape ?? []).map((given, axis) => (given >= 0 ? given : axis === 0 ? 1 : size));
-  if (dtype === "string") return tf.raw.Fill({ dims: tf.tensor(sizes, [sizes.length], "int32"), value: "" });
-  return tf.tidy(() => tf.cast(dtype.includes("float") ? tf.randomUniform(sizes) : tf.ones(sizes), dtype));
-}
-
 async function run(name: string, entry: Entry, { files, size }: Options): Promise<void> {
   const inputs = new Map<string, tf.Tensor>();
   for (const [key = Object.keys(entry.inputs)[0], path] of files) inputs.set(key, await tf.io.loadNpy(path));
   const absent = Object.keys(entry.inputs).filter((key) => !inputs.has(key));
-  for (const key of absent) inputs.set(key, madeUp(entry.inputs[key], size));
+  for (const key of absent) inputs.set(key, madeUp(entry.inputs[key].dtype, guessShape(entry.inputs[key], size)));
   const start = performance.now();
   const rows: string[][] = [];
   for (const [key, output] of Object.entries(await entry.call(Object.fromEntries(inputs)))) {
-    const values = await output.data();
-    const shown = Array.from(values.slice(0, SHOWN_VALUES), (value: unknown) =>
-      typeof value === "number"
-        ? Number(value.toPrecision(5))
-        : typeof value === "string"
-          ? JSON.stringify(value)
-          : value,
-    );
-    rows.push([key, showSpec(output), shown.join(" ") + (values.length > SHOWN_VALUES ? " …" : "")]);
+    const values = await showValues(output, 6);
+    rows.push([key, showSpec(output), values]);
   }
   const note = absent.length > 0 ? `, with made-up ${absent.join(", ")}` : "";
   console.log(`\nran ${name} in ${Math.round(performance.now() - start)} ms${note}`);
   printTable(rows);
 }
 
-await runCommand(async (options) => {
+await runCommand(USAGE, async () => {
+  // npm runs a script at the package's root, and names the folder that the user was in.
+  process.chdir(process.env.INIT_CWD ?? ".");
+  const options = readOptions();
   await tf.init({ device: options.device });
   const { kind, entries, variables } = await openModel(options.model);
   console.log(kind);
@@ -69,5 +78,5 @@ await runCommand(async (options) => {
   const chosen = options.signature ?? (entries.has("serving_default") ? "serving_default" : names[0]);
   const entry = entries.get(chosen);
   if (entry !== undefined) await run(chosen, entry, options);
-  else if (chosen !== undefined) throw new UsageError(`the model has no signature ${chosen}, only ${names.join(", ")}`);
+  else if (chosen !== undefined) throw new InputError(`the model has no signature ${chosen}, only ${names.join(", ")}`);
 });

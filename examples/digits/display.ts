@@ -1,22 +1,9 @@
-// Draws in the terminal.
+// Draws digits in the terminal.
 import process from "node:process";
-import type { Digits } from "./data.ts";
+import type { Digits } from "./dataset.ts";
 
-const BAR_LENGTH = 30;
 const SHADES = " .:+#@";
 const GAP = "  ";
-
-let shownTenths = 0;
-
-/** Redraws the bar in place on a terminal. A log gets a line for each tenth of the way. */
-export function showProgress(done: number, total: number, loss: number): void {
-  const bar = "█".repeat(Math.floor((BAR_LENGTH * done) / total)).padEnd(BAR_LENGTH, "░");
-  const line = `${bar} step ${String(done).padStart(String(total).length)}/${total}  loss ${loss.toFixed(4)}`;
-  const tenths = Math.floor((10 * done) / total);
-  if (process.stdout.isTTY) process.stdout.write(`\r${line}\x1b[K${done === total ? "\n" : ""}`);
-  else if (tenths > shownTenths) console.log(line);
-  shownTenths = tenths;
-}
 
 /** A character is twice as tall as it is wide, so small images repeat each column and large ones skip rows. */
 function drawDigit({ pixels, height, width }: Digits, index: number): string[] {

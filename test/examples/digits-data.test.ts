@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { InputError, loadEmbedded, loadMnist, shuffledBatches } from "../../examples/digits/data.ts";
+import { InputError } from "../../examples/command.ts";
+import { loadEmbedded, loadMnist } from "../../examples/digits/data.ts";
+import { shuffledBatches } from "../../examples/digits/dataset.ts";
 
 function idx(shape, values = new Uint8Array(shape.reduce((a, b) => a * b)).fill(255)) {
   const header = Buffer.alloc(4 + 4 * shape.length);

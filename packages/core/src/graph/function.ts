@@ -1,4 +1,4 @@
-import { currentContext, type Tensor } from "../runtime/index.ts";
+import { currentContext, routing, type Tensor } from "../runtime/index.ts";
 import { type FunctionReference, hasOp } from "../table/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import { guardingEffects } from "./effects.ts";
@@ -70,7 +70,7 @@ export class GraphFunction implements FunctionParts {
       inputs.length === this.inputs.length,
       () => `${this.name} takes ${this.inputs.length} inputs, not ${inputs.length}`,
     );
-    return guardingEffects(() => this.run(inputs));
+    return guardingEffects(() => routing.router?.call(this, inputs) ?? this.run(inputs));
   }
 
   protected run(inputs: readonly Tensor[]): Tensor[] {

@@ -120,9 +120,9 @@ export class Schedule {
   }
 
   run(feeds: readonly Tensor[]): Tensor[] {
-    const { recorders, tracer, context } = ambient;
+    const { recorders, tracer, context, device } = ambient;
     const isUnobserved = recorders.length === 0 && tracer === undefined && context.placementPolicy === "silent";
-    const replays = isUnobserved && context.executor.failures.error === undefined;
+    const replays = isUnobserved && context.executor.failures.error === undefined && !device?.isCustom;
     return scoped(() => {
       const tensors: Tensor[] = [];
       const read = (register: number) => (tensors[register] ??= constantOf(this.#constants[register]));

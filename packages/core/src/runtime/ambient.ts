@@ -93,7 +93,7 @@ export function callSynchronously<Result>(name: string, body: () => Result): Res
   throw invalidArgument(`${name} cannot take a function that returns a promise; await outside it`);
 }
 
-/** Runs the ops in `body` on a device, named in full or like `"GPU"` or `"CPU:0"`. */
-export function device<Result>(name: string, body: () => Result): Result {
+/** Runs the ops in `body` on a device, given as itself, or named in full or like `"GPU"` or `"CPU:0"`. */
+export function device<Result>(name: string | Device, body: () => Result): Result {
   return withAmbient({ device: ambient.context.place(name) }, () => callSynchronously("device", body));
 }

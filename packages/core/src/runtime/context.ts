@@ -46,7 +46,7 @@ function checkCount(name: string, count: number | undefined): void {
 async function gpuEngineFor({ gpu, base }: ContextOptions, type: string | undefined): Promise<Engine | undefined> {
   if (gpu !== undefined) return openGpuEngine(gpu, type !== undefined);
   if (type === "CPU") return undefined;
-  const shared = base?.devices.find((device) => device.type === "GPU")?.engine;
+  const shared = base?.devices.find((device) => device.type === "GPU" && !device.isCustom)?.engine;
   return shared ?? (base === undefined || type === "GPU" ? openGpuEngine(gpu, type !== undefined) : undefined);
 }
 
@@ -105,7 +105,7 @@ export class Context {
     return context;
   }
 
-  /** The CPUs, then the GPU if there is one. */
+  /** The CPUs, then the GPU if there is one, then those that were added. */
   get devices(): readonly Device[] {
     return this.#devices;
   }
@@ -113,10 +113,25 @@ export class Context {
   /** Adds CPU devices until there are `cpuCount`. */
   ensureCpus(cpuCount: number): void {
     checkCount("cpuCount", cpuCount);
-    const present = this.#devices.filter(({ type }) => type === "CPU").length;
+    const present = this.#devices.filter(({ type, isCustom }) => type === "CPU" && !isCustom).length;
     for (let index = present; index < cpuCount; index++) {
       this.#devices.splice(index, 0, new Device("CPU", index, cpuEngine));
     }
+  }
+
+  /** Lets names find a custom device. A partial name means the first that it matches. */
+  addDevice(device: Device): void {
+    ensure(device?.isCustom, () => "addDevice takes a CustomDevice");
+    if (this.#devices.some(({ name }) => name === device.name)) {
+      throw new StatusError("ALREADY_EXISTS", `There is already a device named ${device.name}`);
+    }
+    this.#devices.push(device);
+  }
+
+  /** Frees the name of a device that was added. Its tensors stay where they are. */
+  removeDevice(device: Device): void {
+    if (device.isCustom && this.#devices.includes(device)) this.#devices.splice(this.#devices.indexOf(device), 1);
+    this.#devicesByName.clear();
   }
 
   /** Starts building the op called `name`. */
@@ -124,7 +139,8 @@ export class Context {
     return new OpBuilder(this, name);
   }
 
-  #match(name: string): Device | undefined {
+  #match(name: string | Device): Device | undefined {
+    if (name instanceof Device) return name;
     const known = this.#devicesByName.get(name);
     if (known !== undefined) return known;
     const specification = parseDeviceName(name);
@@ -134,7 +150,7 @@ export class Context {
   }
 
   /** The device that a full, partial or short name means. */
-  findDevice(name: string): Device {
+  findDevice(name: string | Device): Device {
     const device = this.#match(name);
     ensure(
       device,
@@ -144,7 +160,7 @@ export class Context {
   }
 
   /** `findDevice`, except that soft placement gives the default device for one that is missing. */
-  place(name: string): Device {
+  place(name: string | Device): Device {
     return this.softPlacement ? (this.#match(name) ?? this.defaultDevice) : this.findDevice(name);
   }
 

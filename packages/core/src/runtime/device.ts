@@ -3,19 +3,29 @@ import type { Engine } from "./engine.ts";
 
 export const LOCAL_TASK = "/job:localhost/replica:0/task:0";
 
-export type DeviceType = "CPU" | "GPU";
+/** `"CPU"` or `"GPU"`; a custom device may have any other. */
+export type DeviceType = "CPU" | "GPU" | (string & {});
 
+/** Somewhere that ops run. */
 export class Device {
   /** The full name, such as `/job:localhost/replica:0/task:0/device:GPU:0`. */
   readonly name: string;
+  /** The name up to the device, such as `/job:worker/replica:0/task:1`. */
+  readonly task: string;
+  /** As in the name. */
   readonly type: DeviceType;
+  /** As in the name. */
   readonly index: number;
   /** Random and not zero: it tells this life of the device from any other. */
-  readonly incarnation: bigint = crypto.getRandomValues(new BigUint64Array(1))[0] | 1n;
+  incarnation: bigint = crypto.getRandomValues(new BigUint64Array(1))[0] | 1n;
+  /** Whether it takes whole ops, as a worker does. Otherwise it is this thread's CPU or GPU, and takes kernels. */
+  readonly isCustom: boolean = false;
   readonly #getEngine: () => Engine;
 
-  constructor(type: DeviceType, index: number, getEngine: () => Engine) {
-    this.name = `${LOCAL_TASK}/device:${type}:${index}`;
+  /** @internal */
+  constructor(type: DeviceType, index: number, getEngine: () => Engine, task = LOCAL_TASK) {
+    this.name = `${task}/device:${type}:${index}`;
+    this.task = task;
     this.type = type;
     this.index = index;
     this.#getEngine = getEngine;
@@ -67,7 +77,10 @@ export function formatDeviceName({ job, replica, task, type, index }: DeviceSpec
   return parts.map(([field, value]) => `/${field}:${value}`).join("");
 }
 
+/** A name with no job means this process, and one with no task any task of its job. */
 export function matchesDevice(specification: DeviceSpecification, device: Device): boolean {
-  const { job = "localhost", replica = 0, task = 0, type = device.type, index = device.index } = specification;
-  return job === "localhost" && replica === 0 && task === 0 && type === device.type && index === device.index;
+  const parts = parseDeviceName(device.name);
+  const fields = ["replica", "task", "type", "index"] as const;
+  const agrees = fields.every((field) => (specification[field] ?? parts[field]) === parts[field]);
+  return agrees && (specification.job ?? "localhost") === parts.job;
 }

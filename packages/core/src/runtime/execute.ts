@@ -5,6 +5,7 @@ import { ambient, currentDevice, withAmbient, withoutRecording } from "./ambient
 import { fromHost } from "./creation.ts";
 import { checkPlacement, deviceFor, engineFor, queue } from "./queueing.ts";
 import { actual, isAvailable, isSuspended } from "./reading.ts";
+import { routing } from "./routing.ts";
 import { scoped } from "./scopes.ts";
 import { type KnownValues, type Prototype, prototypeOf, type Signature, signatureOf } from "./signature.ts";
 import { Owner, SHAPE_ONLY, Tensor } from "./tensor.ts";
@@ -54,7 +55,9 @@ function launch(prototype: Prototype, inputs: readonly Tensor[], run: typeof dis
     if (results !== undefined) return fromResults(definition, results);
   }
   const outputs =
-    tracer === undefined ? run(prototype, inputs) : (tracer.trace(prototype, inputs) ?? fold(prototype, inputs));
+    tracer === undefined
+      ? (routing.router?.dispatch(prototype, inputs) ?? run(prototype, inputs))
+      : (tracer.trace(prototype, inputs) ?? fold(prototype, inputs));
   if (definition.entry.steps !== undefined) tieUpSteps(prototype, inputs, outputs);
   for (const recorder of recorders) recorder.onOp(definition, attrs, inputs, outputs);
   return outputs;
@@ -101,7 +104,7 @@ function executeIndirectly(
 }
 
 /** Waits for the op's turn at its resources, and gives an op with a lowering their values. */
-function dispatchIndirectly(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
+export function dispatchIndirectly(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
   const { name, entry } = prototype.definition;
   for (const { value } of inputs) if (value !== SHAPE_ONLY || !entry.readsOnlyShapes) actual(value);
   const isResource = ({ dtype }: Tensor) => dtype === "resource";
@@ -154,8 +157,13 @@ function retryLater(
   isReadOnHost: (position: number) => boolean,
 ): Tensor[] {
   const { name, outputTypes, prototype } = signature;
-  const retry = (arrived: Tensor[]) => dispatchIndirectly(prototype, arrived);
+  const retry = (arrived: Tensor[]) => resume(prototype, arrived);
   return suspend(name, outputTypes, inputs, isReadOnHost, retry, prototype.definition.entry.load?.());
+}
+
+/** An input that was waited for may turn out to be on a custom device. */
+function resume(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
+  return routing.router?.dispatch(prototype, inputs) ?? dispatchIndirectly(prototype, inputs);
 }
 
 /** Runs the op now if it can, and otherwise suspends it. */

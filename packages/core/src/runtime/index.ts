@@ -3,19 +3,30 @@ export * from "./context.ts";
 export * from "./creation.ts";
 export * from "./device.ts";
 export * from "./elements.ts";
-export type { CpuBackend, Engine, Platform } from "./engine.ts";
+export { type CpuBackend, cpuEngine, type Engine, type Platform } from "./engine.ts";
 export * from "./execute.ts";
 export { Executor } from "./executor.ts";
 export * from "./invoke.ts";
 export * from "./op-builder.ts";
-export { queue } from "./queueing.ts";
-export { actual, isAvailable } from "./reading.ts";
+export { checkPlacement, queue } from "./queueing.ts";
+export { actual, isAvailable, isSuspended } from "./reading.ts";
+export * from "./routing.ts";
 export * from "./scopes.ts";
 export * from "./signature.ts";
+export { suspendedValues } from "./suspension.ts";
 export * from "./tensor.ts";
 export * from "./tensor-type.ts";
 export { Trie, type TrieNode } from "./trie.ts";
-export { type Resource, Value, type Variant } from "./value.ts";
+export { type Holding, type Resource, Value, type Variant } from "./value.ts";
 export * from "./variable.ts";
 export * from "./variable-state.ts";
-export { hideShape, reportEffect, runSteps, type Steps } from "./waiting.ts";
+export {
+  hideShape,
+  isClaimed,
+  pendingOutputs,
+  poisoned,
+  reportEffect,
+  runSteps,
+  type Steps,
+  suspend,
+} from "./waiting.ts";

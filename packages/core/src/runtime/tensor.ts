@@ -19,6 +19,7 @@ import { type Device, LOCAL_TASK } from "./device.ts";
 import { loadFloat16Array, type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
 import { formatElements } from "./format.ts";
 import { actual, isAvailable, isSuspended, makeAvailable, readNow } from "./reading.ts";
+import { routing } from "./routing.ts";
 import { suspendedValues } from "./suspension.ts";
 import { type TensorType, tensorType } from "./tensor-type.ts";
 import { place, totals, Value } from "./value.ts";
@@ -187,6 +188,7 @@ export class Tensor<_Rank = unknown> {
   /** The full name of the device that has its memory. A GPU's small tensors, such as shapes, may be on the CPU. */
   get backingDevice(): string {
     const { placement, value } = this.value.forward ?? this;
+    if (value.holding !== undefined) return value.holding.device.name;
     const isOnGpu = value.home !== undefined && value.home.backend.readSync === undefined;
     const type = isOnGpu ? "GPU" : "CPU";
     return placement.type === type || isSuspended(value) ? placement.name : `${LOCAL_TASK}/device:${type}:0`;
@@ -260,11 +262,11 @@ export class Tensor<_Rank = unknown> {
   }
 
   /** A copy on another device, such as `"CPU"` or `"GPU:0"`. Gradients flow through it. */
-  to(name: string): Tensor {
+  to(name: string | Device): Tensor {
     const device = ambient.context.findDevice(name);
     const source = this.share(Owner.internal);
     try {
-      const copy = new Tensor(source.type, source.#valueOn(device), device);
+      const copy = routing.router?.copy(source, device) ?? new Tensor(source.type, source.#valueOn(device), device);
       const attrs = { T: this.dtype };
       for (const recorder of ambient.recorders) recorder.onOp(findOp("Identity"), attrs, [source], [copy]);
       return copy;
@@ -296,7 +298,7 @@ export class Tensor<_Rank = unknown> {
       body = `\n${formatElements(this.readSync())}`;
     } catch (error) {
       if (!(error instanceof StatusError)) throw error;
-      body = ` (${error.message})`;
+      body = ` (${this.value.holding?.summarize() ?? error.message})`;
     }
     return `Tensor ${this.dtype} ${formatShape(this.partialShape)}${body}`;
   }

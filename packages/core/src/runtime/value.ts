@@ -7,6 +7,7 @@ import {
   type StatusError,
   storageTypeOf,
 } from "../tensor/index.ts";
+import type { Device } from "./device.ts";
 import type { Engine } from "./engine.ts";
 import type { Fault } from "./faults.ts";
 import type { Tensor } from "./tensor.ts";
@@ -32,6 +33,13 @@ export interface Resource {
 export interface Variant extends Resource {
   zerosLike(): Variant;
   add(other: Variant): Variant;
+}
+
+/** Elements that a custom device has. */
+export interface Holding {
+  readonly device: Device;
+  download(): Promise<HostData>;
+  summarize(): string | undefined;
 }
 
 /** What `memory()` reports. */
@@ -78,6 +86,11 @@ export class Value {
   resource: Resource | undefined = undefined;
   /** For a symbolic tensor, its place in a graph. It has an `error` too, since it can be neither read nor run. */
   symbol: unknown = undefined;
+
+  // Few values have these two, so they are only declared, which costs the rest nothing.
+  /** A value that has one is not plain. */
+  declare holding?: Holding;
+  declare whenFreed?: () => void;
 
   /** Tensors that refer to it. */
   handles = 0;
@@ -126,6 +139,7 @@ export class Value {
     this.#copies = undefined;
     if (this.recipe !== undefined) this.dropRecipe();
     if (this.faults !== undefined) this.setFaults(undefined);
+    this.whenFreed?.();
     if (this.isPlain) return;
     this.forward?.dispose();
     this.resource?.release();
@@ -204,6 +218,7 @@ export class Value {
   /** Copies it from a device that has to be waited for. */
   download(): Promise<HostData> {
     this.compute();
+    if (this.holding !== undefined) return this.holding.download();
     const home = this.home as Engine;
     return this.host === undefined ? home.backend.read(this.bufferOn(home)) : Promise.resolve(this.host);
   }

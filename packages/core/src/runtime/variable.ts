@@ -4,9 +4,10 @@ import { ambient, currentDevice, withAmbient, withoutRecording } from "./ambient
 import { tensor } from "./creation.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { invoke, invokeAll, type Operand } from "./invoke.ts";
+import { routing } from "./routing.ts";
 import { scoped } from "./scopes.ts";
 import { Owner, Tensor } from "./tensor.ts";
-import { tensorType } from "./tensor-type.ts";
+import { type TensorType, tensorType } from "./tensor-type.ts";
 import { type Resource, Value, type Variant } from "./value.ts";
 import { VariableState } from "./variable-state.ts";
 
@@ -54,13 +55,13 @@ export class Variable<_Rank = unknown> extends Tensor {
   readonly #state: VariableState;
 
   constructor(initial: Tensor, trainable = true, name = `variable_${variableCount++}`) {
-    const state = new VariableState(name, true);
+    const state = routing.router?.newVariable(initial.placement, name) ?? new VariableState(name, true);
     // A variable that is made during a trace gets its first value once, outside the graph.
     const { tracer } = ambient;
     using first = tracer?.evaluate(initial);
     withAmbient({ tracer: undefined }, () => state.assign(first ?? initial));
     const handle = resourceHandle(state, Owner.internal);
-    super(state.current().type, handle.value, initial.placement, Owner.user, handle.id);
+    super(state.type as TensorType, handle.value, initial.placement, Owner.user, handle.id);
     // The variable's own count covers its handle's, so that collecting the variable frees the state.
     handle.value.dropHandle();
     this.name = name;
@@ -89,11 +90,8 @@ export class Variable<_Rank = unknown> extends Tensor {
   }
 
   override get partialShape(): Tensor["partialShape"] {
-    if (this.isDisposed || !this.#state.isInitialized) return this.type.shape;
-    const current = this.#state.current();
-    const shape = current.partialShape;
-    this.type = current.type;
-    return shape;
+    if (!this.isDisposed) this.type = this.#state.type ?? this.type;
+    return this.type.shape;
   }
 
   override get backingDevice(): string {
@@ -175,6 +173,6 @@ export function variable(initial: Operand, trainable = true, name?: string, dtyp
     const given = initial instanceof Tensor ? initial : tensor(initial, undefined, dtype);
     const value = dtype === undefined || dtype === given.dtype ? given : invoke("Cast", { x: given, DstT: dtype });
     const { device } = ambient;
-    return new Variable(device && device !== value.placement ? value.to(device.name) : value, trainable, name);
+    return new Variable(device && device !== value.placement ? value.to(device) : value, trainable, name);
   });
 }

@@ -1,5 +1,5 @@
 // What an optimiser keeps for each variable.
-import { dispose, scoped, Variable } from "../../runtime/index.ts";
+import { ambient, dispose, scoped, Variable, withAmbient } from "../../runtime/index.ts";
 import { areCompatible, type DType, ensure, formatShape } from "../../tensor/index.ts";
 import { fill } from "../creation.ts";
 import type { NamedTensor } from "./optimizer.ts";
@@ -22,6 +22,13 @@ interface Restored {
 
 function suits({ dtype, partialShape }: Variable, variable: Variable): boolean {
   return dtype === workingType(variable.dtype) && areCompatible(partialShape, variable.partialShape);
+}
+
+/** `slot`; or in its place a copy on `variable`'s device, if an update could not reach both. */
+function beside({ placement }: Variable, slot: Variable): Variable {
+  if (slot.placement === placement || !(placement.isCustom || slot.placement.isCustom)) return slot;
+  using original = slot;
+  return scoped(() => withAmbient({ tracer: undefined }, () => new Variable(original.to(placement), false, slot.name)));
 }
 
 export class Slots {
@@ -58,7 +65,7 @@ export class Slots {
         );
       }
       if (saved !== undefined) this.#restored.splice(this.#restored.indexOf(saved), 1);
-      this.#byVariable.set(variable, saved?.slots ?? this.#create(variable));
+      this.#byVariable.set(variable, saved?.slots.map((slot) => beside(variable, slot)) ?? this.#create(variable));
     }
   }
 
@@ -74,12 +81,12 @@ export class Slots {
       this.#restored.find(({ owner }) => owner === variable.name);
   }
 
-  #create({ name, shape, dtype }: Variable): Variable[] {
-    return scoped(() =>
-      this.#names.map(
-        (slot) => new Variable(fill(shape, this.#initialValue, workingType(dtype)), false, `${name}/${slot}`),
-      ),
-    );
+  #create({ name, shape, dtype, placement }: Variable): Variable[] {
+    const create = (slot: string) =>
+      new Variable(fill(shape, this.#initialValue, workingType(dtype)), false, `${name}/${slot}`);
+    // An update runs where its variables are, so they must be together.
+    const device = placement.isCustom || ambient.device?.isCustom ? placement : ambient.device;
+    return scoped(() => withAmbient({ device }, () => this.#names.map(create)));
   }
 
   /** The first slot of every variable, then the second, and so on. */

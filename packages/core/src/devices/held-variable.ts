@@ -1,0 +1,91 @@
+import {
+  ANONYMOUS,
+  execute,
+  NO_RECORDERS,
+  Owner,
+  scoped,
+  type Tensor,
+  type TensorType,
+  VariableState,
+  withAmbient,
+} from "../runtime/index.ts";
+import { type Attrs, findOp } from "../table/index.ts";
+import { type DType, ensure } from "../tensor/index.ts";
+import type { OpTaker } from "./contract.ts";
+
+/** The outputs of an op on `device`, as handles that the caller must dispose. */
+export function runOn(device: OpTaker, op: string, inputs: readonly Tensor[], attrs?: Attrs): Tensor[] {
+  const outputs: Tensor[] = [];
+  const run = () => {
+    for (const output of execute(findOp(op), inputs, attrs)) outputs.push(output.share(Owner.internal));
+  };
+  scoped(() => withAmbient({ device, tracer: undefined, recorders: NO_RECORDERS }, run));
+  return outputs;
+}
+
+/** The handle of a new variable on `device`, with no value yet. The variable goes when the handle does. */
+export function newResource(device: OpTaker, { dtype, shape }: TensorType, name: string): Tensor {
+  return runOn(device, "VarHandleOp", [], { dtype, shape, shared_name: ANONYMOUS, debug_name: name })[0];
+}
+
+/** Stands on this thread for a variable that a custom device has, so that tapes, traces and checkpoints work on it. */
+export class HeldVariable extends VariableState {
+  readonly #device: OpTaker;
+  #resource: Tensor | undefined;
+  #type: TensorType | undefined;
+  /** What it was last read as, until something may have changed it. */
+  #snapshot: Tensor | undefined;
+
+  constructor(device: OpTaker, name: string) {
+    super(name, true);
+    this.#device = device;
+  }
+
+  /** The device's own handle to the variable. */
+  get resource(): Tensor {
+    // With no resource, the base class says what is wrong.
+    return this.#resource ?? super.current();
+  }
+
+  override get type(): TensorType | undefined {
+    return this.#type;
+  }
+
+  override get isInitialized(): boolean {
+    return this.#resource !== undefined;
+  }
+
+  override current(dtype?: DType): Tensor {
+    const { resource } = this;
+    const held = (this.#type as TensorType).dtype;
+    ensure((dtype ?? held) === held, () => `variable ${this.name} holds ${held}, not ${dtype}`);
+    this.#snapshot ??= runOn(this.#device, "ReadVariableOp", [resource], { dtype: held })[0];
+    return this.#snapshot;
+  }
+
+  override assign(next: Tensor): void {
+    using value = next.share(Owner.internal);
+    if (this.#resource === undefined) {
+      this.#resource = newResource(this.#device, value.type, this.name);
+      // Ops that have to wait then claim it under one identity, whichever handle they were given.
+      this.#resource.value.resource = this;
+      this.#type = value.type;
+    }
+    runOn(this.#device, "AssignVariableOp", [this.#resource, value]);
+  }
+
+  /** Says that an op may be about to change it, to a value of this type if one is given. */
+  willChange(type?: TensorType): void {
+    this.#snapshot?.dispose();
+    this.#snapshot = undefined;
+    if (type?.dtype === this.#type?.dtype) this.#type = type;
+  }
+
+  override destroy(): void {
+    const resource = this.#resource;
+    this.#resource = undefined;
+    this.#type = undefined;
+    this.willChange();
+    resource?.dispose();
+  }
+}

@@ -1,0 +1,233 @@
+// Takes ops and calls to custom devices: it places them, infers their types, and brings their inputs there in order.
+import type { GraphFunction } from "../graph/index.ts";
+import {
+  actual,
+  ambient,
+  checkPlacement,
+  dispatchIndirectly,
+  execute,
+  isAvailable,
+  isClaimed,
+  isSuspended,
+  Owner,
+  type Prototype,
+  poisoned,
+  type Router,
+  SHAPE_ONLY,
+  type Signature,
+  scoped,
+  signatureOf,
+  suspend,
+  type Tensor,
+  type TensorType,
+  tensorType,
+  VariableState,
+  valuesOf,
+  withAmbient,
+} from "../runtime/index.ts";
+import { type DType, ensure, isOpaque, StatusError, UNKNOWN } from "../tensor/index.ts";
+import { type DeviceOp, type OpTaker, takesOps } from "./contract.ts";
+import { HeldVariable, newResource, runOn } from "./held-variable.ts";
+import { chooseDevice, involvesCustomDevice, isLocalState } from "./placement.ts";
+import { checkResult, consult, copyIn, holderOf, toLocal, transfer } from "./transfers.ts";
+
+const READS = new Set(["ReadVariableOp", "VariableShape", "VarIsInitializedOp", "ResourceGather", "ResourceGatherNd"]);
+
+function stateOf(tensor: Tensor): VariableState | undefined {
+  const { resource } = (tensor.value.forward ?? tensor).value;
+  return resource instanceof VariableState ? resource : undefined;
+}
+
+/** The device's own handle, in place of one to its stand-in. */
+function resolveVariable(input: Tensor): Tensor {
+  const state = stateOf(input);
+  return state instanceof HeldVariable ? state.resource : input;
+}
+
+function noteWrites(inputs: readonly Tensor[], type?: TensorType): void {
+  for (const state of inputs.map(stateOf)) if (state instanceof HeldVariable) state.willChange(type);
+}
+
+/** What the op's shape function makes of the inputs, wherever they are. */
+function signatureFor(prototype: Prototype, inputs: readonly Tensor[]): Signature {
+  const { definition, attrs, roles } = prototype;
+  const operands = inputs.map((input) => {
+    if (input.dtype !== "resource" || definition.entry.lower === undefined) return input.value.forward ?? input;
+    return { type: stateOf(input)?.type ?? tensorType((attrs.dtype ?? attrs.T) as DType, null) };
+  });
+  const values = inputs.map((input, at) => (roles[at] === "data" ? undefined : valuesOf(input.value.forward ?? input)));
+  return signatureOf(prototype, operands, values);
+}
+
+/** Whether the op only works out shapes from what the host knows, which no device need be asked for. */
+function isShapeArithmetic(signature: Signature, inputs: readonly Tensor[]): boolean {
+  const { entry } = signature.prototype.definition;
+  if (entry.readsOnlyShapes) return inputs.every(({ type }) => type.size !== UNKNOWN);
+  const isOnHost = inputs.every(({ value }) => value.isPlain && value.host !== undefined);
+  return isOnHost && inputs.length > 0 && signature.outputs.length > 0 && !entry.isStateful && signature.isSmallInteger;
+}
+
+/**
+ * Calls `send` with `inputs` as handles that `device` can use: now if it can, and otherwise once they have come to the
+ * host and earlier ops have had their turn at the resources.
+ */
+function withInputsOn(
+  device: OpTaker,
+  name: string,
+  types: readonly TensorType[],
+  inputs: readonly Tensor[],
+  send: (inputs: readonly Tensor[]) => Tensor[],
+): Tensor[] {
+  const isThere = (input: Tensor) => {
+    const holder = holderOf(input);
+    return holder !== undefined && device.reaches(holder);
+  };
+  const staged = inputs.map((input) => {
+    if (isThere(input)) return input;
+    if (device.takesOpsAsGiven) return holderOf(input) ? input : toLocal(input);
+    ensure(!isOpaque(input.dtype) || !holderOf(input), () => {
+      return `it has a ${input.dtype} on ${input.device}, which ${device.name} cannot reach`;
+    });
+    return isLocalState(input) ? mirror(device, input) : (device.copies.find(input) ?? input);
+  });
+  // One that is pending under the device's name will be a handle of its own.
+  const needsHost = (input: Tensor) => !isThere(input) && !(isSuspended(input.value) && input.placement === device);
+  const isReady = (input: Tensor) => isThere(input) || device.takesOpsAsGiven || isAvailable(actual(input.value));
+  if (isClaimed(staged) || !staged.every(isReady)) {
+    const retry = (arrived: Tensor[]) => withInputsOn(device, name, types, arrived, send);
+    return withAmbient({ device }, () => suspend(name, types, staged, (at) => needsHost(staged[at]), retry));
+  }
+  const bring = (input: Tensor) => device.copies.obtain(input, () => copyIn(device, input));
+  const outputs = send(staged.map((input) => (isThere(input) || device.takesOpsAsGiven ? input : bring(input))));
+  if (!Array.isArray(outputs) || outputs.length !== types.length) {
+    throw new StatusError("INTERNAL", `${device.name} must give an array of ${types.length} outputs`);
+  }
+  for (const [position, output] of outputs.entries()) checkResult(device, output, types[position]);
+  return outputs.map((output) => output.share(Owner.scope, true));
+}
+
+/** A variable on `device` with the present value of one of this thread's, for a function that only reads it. */
+function mirror(device: OpTaker, handle: Tensor): Tensor {
+  const state = VariableState.of(handle);
+  const current = state.current();
+  return device.mirrors.obtain(current, () => {
+    using resource = newResource(device, current.type, state.name);
+    runOn(device, "AssignVariableOp", [resource, transfer(current, device)]);
+    return resource.share();
+  });
+}
+
+function runHere(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
+  const device = takesOps(ambient.device) ? undefined : ambient.device;
+  const target = device ?? ambient.context.defaultDevice;
+  const data = inputs.filter((input) => holderOf(input) !== undefined);
+  if (ambient.context.placementPolicy !== "silent") checkPlacement(data, target);
+  const local = inputs.map((input) => (isOpaque(input.dtype) ? input : toLocal(input, target)));
+  return withAmbient({ device }, () => dispatchIndirectly(prototype, local));
+}
+
+function route(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
+  const { definition, attrs, outputDTypes } = prototype;
+  const { name, entry } = definition;
+  for (const { value } of inputs) if (value !== SHAPE_ONLY || !entry.readsOnlyShapes) actual(value);
+  const device = chooseDevice(inputs);
+  const staysWithState = inputs.some(isLocalState) && !device?.takesOpsAsGiven;
+  if (device === undefined || staysWithState || name === "_After") return runHere(prototype, inputs);
+
+  const signature = signatureFor(prototype, inputs);
+  const isOptional = !device.takesOpsAsGiven || inputs.some(({ value }) => value === SHAPE_ONLY);
+  if (isOptional && isShapeArithmetic(signature, inputs)) {
+    return withAmbient({ device }, () => dispatchIndirectly(prototype, inputs));
+  }
+  if (ambient.context.placementPolicy !== "silent" && !device.takesOpsAsGiven) {
+    const data = inputs.filter((_, position) => prototype.roles[position] === "data");
+    checkPlacement(data, device);
+  }
+  const held = name === "ReadVariableOp" ? stateOf(inputs[0])?.type : undefined;
+  const isRead = held !== undefined && held.dtype === attrs.dtype;
+  const outputTypes = isRead ? [held] : signature.outputTypes.slice(0, outputDTypes.length);
+  const isRequested = ambient.device === device;
+  const runElsewhere: DeviceOp["runOn"] = (other, operands) =>
+    withAmbient({ device: ambient.context.findDevice(other) }, () => execute(definition, operands, attrs));
+  const newType = name === "AssignVariableOp" && inputs[1].type.size !== UNKNOWN ? inputs[1].type : undefined;
+  if (!READS.has(name)) noteWrites(inputs, newType);
+  try {
+    return withInputsOn(device, name, outputTypes, inputs, (arrived) =>
+      consult(() =>
+        device.execute({ definition, attrs, inputs: arrived, outputTypes, isRequested, runOn: runElsewhere }),
+      ),
+    );
+  } catch (thrown) {
+    if (!ambient.context.executor.isAsync) throw thrown;
+    return poisoned(signature, thrown);
+  }
+}
+
+/** Whether the op only passes its inputs on, in a way that no device need see. */
+function isPassage({ definition: { name, entry } }: Prototype, inputs: readonly Tensor[]): boolean {
+  if (name === "_CustomGradient") return true;
+  if (entry.isAlias) return inputs.every((input) => stateOf(input) instanceof HeldVariable);
+  // A call op comes back as a call of its function.
+  return entry.isTransparent === true && !chooseDevice(inputs)?.takesOpsAsGiven;
+}
+
+const writers = new WeakMap<GraphFunction, boolean>();
+
+function mayWrite(callee: GraphFunction): boolean {
+  if (!writers.has(callee)) {
+    const nodes = callee.reachable.flatMap((each) => each.nodes);
+    const isHarmless = ({ op, definition: { entry, attrs }, inputs }: (typeof nodes)[number]) =>
+      READS.has(op) ||
+      entry.isAlias ||
+      Object.values(attrs).some(({ kind }) => kind === "func") ||
+      inputs.every(({ dtype }) => dtype !== "resource");
+    writers.set(callee, !nodes.every(isHarmless));
+  }
+  return writers.get(callee) as boolean;
+}
+
+/** The whole call on one device; or `undefined` if its nodes must be placed one by one. */
+function routeCall(callee: GraphFunction, inputs: readonly Tensor[]): Tensor[] | undefined {
+  const device = chooseDevice(inputs);
+  if (device?.call === undefined) return undefined;
+  callee.checkOps();
+  const canGo = (input: Tensor) => {
+    if (isLocalState(input)) return stateOf(input)?.isInitialized && !mayWrite(callee) && isSettled(input);
+    const holder = holderOf(input);
+    return !isOpaque(input.dtype) || (holder !== undefined && device.reaches(holder));
+  };
+  if (!inputs.every(canGo) || !device.canCall(callee)) return undefined;
+  for (const { value } of inputs) actual(value);
+  if (mayWrite(callee)) noteWrites(inputs);
+  const outputTypes = callee.outputs.map(({ type }) => type);
+  return withInputsOn(device, callee.name, outputTypes, inputs, (arrived) =>
+    consult(() => device.call?.({ callee, inputs: arrived, outputTypes }) as Tensor[]),
+  );
+}
+
+function isSettled(handle: Tensor): boolean {
+  return !isClaimed([handle]) && !isSuspended(VariableState.of(handle).current().value);
+}
+
+export const router: Router = {
+  dispatch(prototype, inputs) {
+    if (!involvesCustomDevice(inputs)) return undefined;
+    if (isPassage(prototype, inputs)) return undefined;
+    return scoped(() => route(prototype, inputs.map(resolveVariable)));
+  },
+
+  call(callee, given) {
+    // Tapes and tracers must see each node.
+    if (ambient.recorders.length > 0 || ambient.tracer !== undefined || !involvesCustomDevice(given)) return undefined;
+    const readIfVariable = (input: Tensor) => (input.dtype !== "resource" && "handle" in input ? input.share() : input);
+    return scoped(() => routeCall(callee as GraphFunction, given.map(readIfVariable).map(resolveVariable)));
+  },
+
+  copy(source, target) {
+    const isCustom = target.isCustom || source.placement.isCustom || holderOf(source) !== undefined;
+    if (!isCustom || source.value.symbol !== undefined) return undefined;
+    return scoped(() => transfer(source, target).share(Owner.scope, true));
+  },
+
+  newVariable: (device, name) => (takesOps(device) ? new HeldVariable(device, name) : undefined),
+};

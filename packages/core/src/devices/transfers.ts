@@ -1,0 +1,98 @@
+// Calls of a device's own code, and copies to and from it.
+import {
+  actual,
+  ambient,
+  type Device,
+  fromHost,
+  isAvailable,
+  NO_RECORDERS,
+  Owner,
+  pendingOutputs,
+  scoped,
+  suspend,
+  Tensor,
+  withAmbient,
+} from "../runtime/index.ts";
+import { areCompatible, formatShape, type HostTensor, isOpaque, StatusError, toStatusError } from "../tensor/index.ts";
+import { type OpTaker, takesOps } from "./contract.ts";
+
+/** Runs a device's code unseen by tapes and tracers, outside any device scope, and frees what it does not return. */
+export function consult<Result>(body: () => Result): Result {
+  try {
+    return scoped(() => withAmbient({ device: undefined, tracer: undefined, recorders: NO_RECORDERS }, body));
+  } catch (thrown) {
+    throw toStatusError(thrown, "INTERNAL");
+  }
+}
+
+/** The custom device that has the tensor's elements, if one has. */
+export function holderOf(tensor: Tensor): OpTaker | undefined {
+  return (tensor.value.forward ?? tensor).value.holding?.device as OpTaker | undefined;
+}
+
+/** Checks what a device's method gave. A wrong type would otherwise show as wrong numbers, far from its cause. */
+export function checkResult(
+  device: Device,
+  found: Pick<Tensor, "dtype" | "partialShape">,
+  expected: Tensor["type"],
+): void {
+  if (found?.dtype === expected.dtype && areCompatible(found.partialShape, expected.shape)) return;
+  const given = found?.dtype ? `${found.dtype} ${formatShape(found.partialShape)}` : String(found);
+  const wanted = `${expected.dtype} ${formatShape(expected.shape)}`;
+  throw new StatusError("INTERNAL", `${device.name} gave ${given}, where a tensor of type ${wanted} was due`);
+}
+
+/** The same elements under another device's name. Tapes take it for a new tensor. */
+export function labelled(tensor: Tensor, device: Device): Tensor {
+  const { type, value } = tensor.value.forward ?? tensor;
+  return new Tensor(type, value, device);
+}
+
+/** `tensor` as one of this thread's own, which may be pending. `target` is not a custom device. */
+export function toLocal(tensor: Tensor, target: Device = ambient.context.cpu): Tensor {
+  const holder = holderOf(tensor);
+  if (holder === undefined) return tensor.placement.isCustom ? labelled(tensor, target) : tensor;
+  const { type } = tensor.value.forward ?? tensor;
+  const { host } = actual(tensor.value);
+  if (host !== undefined && !holder.takesOpsAsGiven) {
+    return fromHost({ dtype: type.dtype, shape: tensor.shape, data: host }, target);
+  }
+  const copy = consult(() => holder.copyOut(tensor, target));
+  if (!(copy instanceof Promise)) {
+    checkResult(holder, copy, type);
+    return copy;
+  }
+  const held = tensor.share(Owner.internal);
+  const arrive = (source: HostTensor) => {
+    checkResult(holder, { dtype: source?.dtype, partialShape: source?.shape }, type);
+    return [fromHost(source, target, false, Owner.internal)];
+  };
+  const results = copy.then(arrive).finally(() => held.dispose());
+  return withAmbient({ device: target }, () => pendingOutputs("_copy", [type], results))[0];
+}
+
+/** A handle of `device` for a tensor that is available on this thread. */
+export function copyIn(device: OpTaker, source: Tensor): Tensor {
+  const copy = consult(() => device.copyIn(toLocal(source)));
+  checkResult(device, copy, (source.value.forward ?? source).type);
+  return copy;
+}
+
+/** `source` on `target`, where either is a custom device. */
+export function transfer(source: Tensor, target: Device): Tensor {
+  const holder = holderOf(source);
+  actual(source.value);
+  if (holder === target || (isOpaque(source.dtype) && !takesOps(target))) return labelled(source, holder ?? target);
+  if (!takesOps(target)) {
+    const local = toLocal(source, target);
+    return holder === undefined ? withAmbient({ recorders: NO_RECORDERS }, () => local.to(target)) : local;
+  }
+  if (isOpaque(source.dtype) && !target.takesOpsAsGiven) {
+    const message = `A ${source.dtype} tensor cannot be copied to ${target.name}; make it there`;
+    throw new StatusError("UNIMPLEMENTED", message);
+  }
+  const local = toLocal(source);
+  if (isAvailable(local.value) || target.takesOpsAsGiven) return copyIn(target, local);
+  const finish = ([arrived]: Tensor[]) => [copyIn(target, arrived)];
+  return withAmbient({ device: target }, () => suspend("_copy", [local.type], [local], () => true, finish))[0];
+}

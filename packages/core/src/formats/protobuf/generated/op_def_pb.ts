@@ -14,7 +14,31 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file op_def.proto.
  */
 export const file_op_def: GenFile = /*@__PURE__*/
-  fileDesc("CgxvcF9kZWYucHJvdG8SCnRlbnNvcmZsb3cimAUKBU9wRGVmEgwKBG5hbWUYASABKAkSKwoJaW5wdXRfYXJnGAIgAygLMhgudGVuc29yZmxvdy5PcERlZi5BcmdEZWYSLAoKb3V0cHV0X2FyZxgDIAMoCzIYLnRlbnNvcmZsb3cuT3BEZWYuQXJnRGVmEicKBGF0dHIYBCADKAsyGS50ZW5zb3JmbG93Lk9wRGVmLkF0dHJEZWYSEwoLaXNfc3RhdGVmdWwYESABKAgSFgoOY29udHJvbF9vdXRwdXQYFCADKAkapAIKBkFyZ0RlZhIMCgRuYW1lGAEgASgJEiIKBHR5cGUYAyABKA4yFC50ZW5zb3JmbG93LkRhdGFUeXBlEhEKCXR5cGVfYXR0chgEIAEoCRITCgtudW1iZXJfYXR0chgFIAEoCRIWCg50eXBlX2xpc3RfYXR0chgGIAEoCRI4CgtoYW5kbGVfZGF0YRgHIAMoCzIjLnRlbnNvcmZsb3cuT3BEZWYuQXJnRGVmLkhhbmRsZURhdGESDgoGaXNfcmVmGBAgASgIGl4KCkhhbmRsZURhdGESIwoFZHR5cGUYASABKA4yFC50ZW5zb3JmbG93LkRhdGFUeXBlEisKBXNoYXBlGAIgASgLMhwudGVuc29yZmxvdy5UZW5zb3JTaGFwZVByb3RvGqgBCgdBdHRyRGVmEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRIsCg1kZWZhdWx0X3ZhbHVlGAMgASgLMhUudGVuc29yZmxvdy5BdHRyVmFsdWUSEwoLaGFzX21pbmltdW0YBSABKAgSDwoHbWluaW11bRgGIAEoAxItCg5hbGxvd2VkX3ZhbHVlcxgHIAEoCzIVLnRlbnNvcmZsb3cuQXR0clZhbHVlIicKBk9wTGlzdBIdCgJvcBgBIAMoCzIRLnRlbnNvcmZsb3cuT3BEZWZiBnByb3RvMw", [file_attr_value, file_tensor]);
+  fileDesc("CgxvcF9kZWYucHJvdG8SCnRlbnNvcmZsb3ciNQoNT3BEZXByZWNhdGlvbhIPCgd2ZXJzaW9uGAEgASgFEhMKC2V4cGxhbmF0aW9uGAIgASgJIuoGCgVPcERlZhIMCgRuYW1lGAEgASgJEisKCWlucHV0X2FyZxgCIAMoCzIYLnRlbnNvcmZsb3cuT3BEZWYuQXJnRGVmEiwKCm91dHB1dF9hcmcYAyADKAsyGC50ZW5zb3JmbG93Lk9wRGVmLkFyZ0RlZhInCgRhdHRyGAQgAygLMhkudGVuc29yZmxvdy5PcERlZi5BdHRyRGVmEg8KB3N1bW1hcnkYBSABKAkSEwoLZGVzY3JpcHRpb24YBiABKAkSLgoLZGVwcmVjYXRpb24YCCABKAsyGS50ZW5zb3JmbG93Lk9wRGVwcmVjYXRpb24SFAoMaXNfYWdncmVnYXRlGBAgASgIEhMKC2lzX3N0YXRlZnVsGBEgASgIEhYKDmlzX2NvbW11dGF0aXZlGBIgASgIEiIKGmFsbG93c191bmluaXRpYWxpemVkX2lucHV0GBMgASgIEhYKDmNvbnRyb2xfb3V0cHV0GBQgAygJGrkCCgZBcmdEZWYSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIiCgR0eXBlGAMgASgOMhQudGVuc29yZmxvdy5EYXRhVHlwZRIRCgl0eXBlX2F0dHIYBCABKAkSEwoLbnVtYmVyX2F0dHIYBSABKAkSFgoOdHlwZV9saXN0X2F0dHIYBiABKAkSOAoLaGFuZGxlX2RhdGEYByADKAsyIy50ZW5zb3JmbG93Lk9wRGVmLkFyZ0RlZi5IYW5kbGVEYXRhEg4KBmlzX3JlZhgQIAEoCBpeCgpIYW5kbGVEYXRhEiMKBWR0eXBlGAEgASgOMhQudGVuc29yZmxvdy5EYXRhVHlwZRIrCgVzaGFwZRgCIAEoCzIcLnRlbnNvcmZsb3cuVGVuc29yU2hhcGVQcm90bxq9AQoHQXR0ckRlZhIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSLAoNZGVmYXVsdF92YWx1ZRgDIAEoCzIVLnRlbnNvcmZsb3cuQXR0clZhbHVlEhMKC2Rlc2NyaXB0aW9uGAQgASgJEhMKC2hhc19taW5pbXVtGAUgASgIEg8KB21pbmltdW0YBiABKAMSLQoOYWxsb3dlZF92YWx1ZXMYByABKAsyFS50ZW5zb3JmbG93LkF0dHJWYWx1ZSInCgZPcExpc3QSHQoCb3AYASADKAsyES50ZW5zb3JmbG93Lk9wRGVmYgZwcm90bzM", [file_attr_value, file_tensor]);
+
+/**
+ * @generated from message tensorflow.OpDeprecation
+ */
+export type OpDeprecation = Message<"tensorflow.OpDeprecation"> & {
+  /**
+   * The first version of GraphDef that refuses the op.
+   *
+   * @generated from field: int32 version = 1;
+   */
+  version: number;
+
+  /**
+   * @generated from field: string explanation = 2;
+   */
+  explanation: string;
+};
+
+/**
+ * Describes the message tensorflow.OpDeprecation.
+ * Use `create(OpDeprecationSchema)` to create a new message.
+ */
+export const OpDeprecationSchema: GenMessage<OpDeprecation> = /*@__PURE__*/
+  messageDesc(file_op_def, 0);
 
 /**
  * The signature of an op or of a function.
@@ -43,9 +67,39 @@ export type OpDef = Message<"tensorflow.OpDef"> & {
   attr: OpDef_AttrDef[];
 
   /**
+   * @generated from field: string summary = 5;
+   */
+  summary: string;
+
+  /**
+   * @generated from field: string description = 6;
+   */
+  description: string;
+
+  /**
+   * @generated from field: tensorflow.OpDeprecation deprecation = 8;
+   */
+  deprecation?: OpDeprecation | undefined;
+
+  /**
+   * @generated from field: bool is_aggregate = 16;
+   */
+  isAggregate: boolean;
+
+  /**
    * @generated from field: bool is_stateful = 17;
    */
   isStateful: boolean;
+
+  /**
+   * @generated from field: bool is_commutative = 18;
+   */
+  isCommutative: boolean;
+
+  /**
+   * @generated from field: bool allows_uninitialized_input = 19;
+   */
+  allowsUninitializedInput: boolean;
 
   /**
    * @generated from field: repeated string control_output = 20;
@@ -58,7 +112,7 @@ export type OpDef = Message<"tensorflow.OpDef"> & {
  * Use `create(OpDefSchema)` to create a new message.
  */
 export const OpDefSchema: GenMessage<OpDef> = /*@__PURE__*/
-  messageDesc(file_op_def, 0);
+  messageDesc(file_op_def, 1);
 
 /**
  * @generated from message tensorflow.OpDef.ArgDef
@@ -68,6 +122,11 @@ export type OpDef_ArgDef = Message<"tensorflow.OpDef.ArgDef"> & {
    * @generated from field: string name = 1;
    */
   name: string;
+
+  /**
+   * @generated from field: string description = 2;
+   */
+  description: string;
 
   /**
    * @generated from field: tensorflow.DataType type = 3;
@@ -105,7 +164,7 @@ export type OpDef_ArgDef = Message<"tensorflow.OpDef.ArgDef"> & {
  * Use `create(OpDef_ArgDefSchema)` to create a new message.
  */
 export const OpDef_ArgDefSchema: GenMessage<OpDef_ArgDef> = /*@__PURE__*/
-  messageDesc(file_op_def, 0, 0);
+  messageDesc(file_op_def, 1, 0);
 
 /**
  * What a resource argument holds.
@@ -129,7 +188,7 @@ export type OpDef_ArgDef_HandleData = Message<"tensorflow.OpDef.ArgDef.HandleDat
  * Use `create(OpDef_ArgDef_HandleDataSchema)` to create a new message.
  */
 export const OpDef_ArgDef_HandleDataSchema: GenMessage<OpDef_ArgDef_HandleData> = /*@__PURE__*/
-  messageDesc(file_op_def, 0, 0, 0);
+  messageDesc(file_op_def, 1, 0, 0);
 
 /**
  * @generated from message tensorflow.OpDef.AttrDef
@@ -153,6 +212,11 @@ export type OpDef_AttrDef = Message<"tensorflow.OpDef.AttrDef"> & {
   defaultValue?: AttrValue | undefined;
 
   /**
+   * @generated from field: string description = 4;
+   */
+  description: string;
+
+  /**
    * @generated from field: bool has_minimum = 5;
    */
   hasMinimum: boolean;
@@ -173,7 +237,7 @@ export type OpDef_AttrDef = Message<"tensorflow.OpDef.AttrDef"> & {
  * Use `create(OpDef_AttrDefSchema)` to create a new message.
  */
 export const OpDef_AttrDefSchema: GenMessage<OpDef_AttrDef> = /*@__PURE__*/
-  messageDesc(file_op_def, 0, 1);
+  messageDesc(file_op_def, 1, 1);
 
 /**
  * @generated from message tensorflow.OpList
@@ -190,5 +254,5 @@ export type OpList = Message<"tensorflow.OpList"> & {
  * Use `create(OpListSchema)` to create a new message.
  */
 export const OpListSchema: GenMessage<OpList> = /*@__PURE__*/
-  messageDesc(file_op_def, 1);
+  messageDesc(file_op_def, 2);
 

@@ -14,7 +14,13 @@ export default defineConfig({
   build: {
     target: "es2022",
     lib: {
-      entry: { index: "src/index.ts", complete: "src/complete.ts", capi: "src/capi.ts", extend: "src/extend.ts" },
+      entry: {
+        index: "src/index.ts",
+        complete: "src/complete.ts",
+        capi: "src/capi.ts",
+        notebook: "src/notebook.ts",
+        extend: "src/extend.ts",
+      },
       formats: ["es"],
     },
     rolldownOptions: {

@@ -18,6 +18,8 @@ export default defineConfig(({ mode }) =>
       pool: "forks",
       // The default leaves one core idle, which is half of a small machine.
       maxWorkers: "100%",
+      // `npm pack` rebuilds dist/, so two packs must not overlap.
+      fileParallelism: mode !== "package",
       testTimeout: 120_000,
       hookTimeout: 120_000,
     },

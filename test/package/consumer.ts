@@ -11,6 +11,7 @@ export const ported: tf.Tensor2D = matrix
   .add(1)
   .as2D(4, 1)
   .concat([matrix.reshape([4, 1])], 1);
+export const values: number[] = Array.from(await product.data()).concat(Array.from(product.dataSync()));
 export const isOk: boolean = TF_GetCode(TF_NewStatus()) === TF_OK;
 
 // @ts-expect-error: MatMul has no such attr.

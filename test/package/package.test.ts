@@ -34,7 +34,7 @@ describe.each([
   }, INSTALL_TIMEOUT);
 
   test("brings its built files and no other package", () => {
-    expect(readdirSync(installed).sort()).toEqual(["LICENSE", "README.md", "dist", "package.json"]);
+    expect(readdirSync(installed).sort()).toEqual(["LICENSE", "README.md", "dist", "docs", "examples", "package.json"]);
     expect(readdirSync(join(project, "node_modules")).filter((name) => name[0] !== ".")).toEqual(["eagerflow"]);
   });
 

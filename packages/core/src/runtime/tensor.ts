@@ -234,7 +234,7 @@ export class Tensor<_Rank = unknown> {
   }
 
   /** The values, flat, in a new array. */
-  async data<Data extends TensorData = Float32Array>(): Promise<Data> {
+  async data<Data extends TensorData = Float32Array>(): Promise<NoInfer<Data>> {
     const tensor = await this.read(true);
     if (tensor.dtype === "float16") await loadFloat16Array();
     return toTensorData(tensor) as Data;
@@ -252,7 +252,7 @@ export class Tensor<_Rank = unknown> {
   }
 
   /** `data()` for values that need no waiting: on the CPU, or once read. */
-  dataSync<Data extends TensorData = Float32Array>(): Data {
+  dataSync<Data extends TensorData = Float32Array>(): NoInfer<Data> {
     return toTensorData(this.readSync(true)) as Data;
   }
 

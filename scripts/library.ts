@@ -23,7 +23,24 @@ export async function buildLibrary(outDir: string = dist): Promise<Rolldown.Outp
   return output.filter((file) => file.type === "chunk");
 }
 
-const HOST_TYPES = ["GPU", "AbortSignal", "URL", "Blob", "File", "FileSystemEntry", "FileSystemHandle", "DataTransfer"];
+const HOST_TYPES = [
+  "GPU",
+  "AbortSignal",
+  "URL",
+  "Blob",
+  "File",
+  "FileSystemEntry",
+  "FileSystemHandle",
+  "DataTransfer",
+  "GPUBuffer",
+  "GPUDevice",
+  "HTMLCanvasElement",
+  "HTMLImageElement",
+  "HTMLVideoElement",
+  "ImageBitmap",
+  "OffscreenCanvas",
+  "VideoFrame",
+];
 
 /** What the declarations need that a user's `lib` may lack. Each merges with the full interface where there is one. */
 const PRELUDE = `/// <reference lib="esnext.disposable" />

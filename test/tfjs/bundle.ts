@@ -7,8 +7,8 @@ import { build, type Plugin } from "esbuild";
 
 const source = dirname(createRequire(import.meta.url).resolve("@tensorflow/tfjs-core"));
 
-/** Tests of its internals, and of `tf.browser`. */
-const NOT_APPLICABLE = /(_util|\/rand|\/operation|_pixels|\/draw)_test\.js$/;
+/** Tests of its internals. */
+const NOT_APPLICABLE = /(_util|\/rand|\/operation)_test\.js$/;
 
 /** Its modules that stand for the library. */
 const LIBRARY =

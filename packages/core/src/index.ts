@@ -36,6 +36,8 @@ export {
   device,
   dispose,
   Executor,
+  type GPUData,
+  gpuDevice,
   init,
   keep,
   type MemoryInfo,
@@ -53,6 +55,7 @@ export {
   tidy,
   Variable,
   variable,
+  type WebGPUData,
 } from "./runtime/index.ts";
 export { preload } from "./table/index.ts";
 export { type DType, type Shape, type StatusCode, StatusError } from "./tensor/index.ts";

@@ -1,6 +1,6 @@
 // The ops as methods: `x.add(1)` is `tf.add(x, 1)`.
 import { shapeOf } from "../ops/emit.ts";
-import { type Operand, Tensor, type Variable, variable } from "../runtime/index.ts";
+import { dataToGPU, type Operand, Tensor, type Variable, variable } from "../runtime/index.ts";
 import { type DType, stridesOf } from "../tensor/index.ts";
 import { TensorBuffer } from "./buffer.ts";
 import { resizeBilinear, resizeNearestNeighbor } from "./image.ts";
@@ -33,6 +33,8 @@ const SPECIAL = {
   as4D: reshapeTo,
   as5D: reshapeTo,
   asType: ops.cast,
+  /** The `GPUBuffer` that holds the values, with no copy. It is valid until `tensorRef` is disposed. */
+  dataToGPU,
   resizeBilinear,
   resizeNearestNeighbor,
   toFloat: (x: Tensor): Tensor => ops.cast(x, "float32"),

@@ -1,6 +1,7 @@
 // TensorFlow.js's core surface.
 import "./chained.ts";
 
+export * as browser from "./browser.ts";
 export { buffer, TensorBuffer } from "./buffer.ts";
 export * from "./environment.ts";
 export * as fused from "./fused.ts";

@@ -1,5 +1,6 @@
 import type { HostData, StorageType } from "../tensor/index.ts";
 import type { Expression } from "./expression.ts";
+import type { GpuInterop } from "./interop.ts";
 import type { Kernel } from "./kernel.ts";
 
 /** Running totals, and the memory now held. */
@@ -37,6 +38,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   readonly maxKernelBuffers: number;
   /** The size of the largest tensor. */
   readonly maxBufferBytes: number;
+  /** Only a WebGPU backend has this. */
+  readonly interop?: GpuInterop<Buffer>;
 
   supports(dtype: StorageType): boolean;
 

@@ -4,6 +4,7 @@ export * from "./builders.ts";
 export * from "./control.ts";
 export * from "./expression.ts";
 export * from "./functions/index.ts";
+export * from "./interop.ts";
 export * from "./kernel.ts";
 export * from "./lazy-tensor.ts";
 export * from "./narrow-types.ts";

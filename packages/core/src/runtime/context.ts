@@ -23,8 +23,8 @@ export type PlacementPolicy = "explicit" | "warn" | "silent" | "silentForInt32";
 export interface ContextOptions {
   /** By default a hardware GPU, else the CPU. `"GPU"` also accepts a software adapter, and fails without any. */
   readonly device?: string;
-  /** By default `navigator.gpu`, or on Node the optional `webgpu` package. */
-  readonly gpu?: GPU;
+  /** By default `navigator.gpu`, or on Node the optional `webgpu` package. Or the app's own `GPUDevice`, to share buffers. */
+  readonly gpu?: GPU | GPUDevice;
   /** Threads for CPU kernels, the caller's included. By default one for each core, where the host allows. */
   readonly threads?: number;
   /** How many CPU devices to list. They share memory and threads. */
@@ -88,7 +88,8 @@ export class Context {
       () => `The options must be an object, such as { device: "GPU" }, but are ${options}`,
     );
     const { threads, base } = options;
-    ensure(!options.gpu || options.gpu.requestAdapter, () => "gpu must be a GPU object, such as navigator.gpu");
+    const isGpu = !options.gpu || "requestAdapter" in Object(options.gpu) || "queue" in Object(options.gpu);
+    ensure(isGpu, () => "gpu must be a GPU object, such as navigator.gpu, or a GPUDevice");
     checkCount("threads", threads);
     const { type } = parseDeviceName(options.device ?? "");
     const gpu = await gpuEngineFor(options, type);

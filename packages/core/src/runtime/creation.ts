@@ -12,6 +12,7 @@ import {
   invalidArgument,
   isComplex,
   isDType,
+  isInteger,
   isOpaque,
   MAX_RANK,
   partCount,
@@ -24,6 +25,7 @@ import {
 import { currentDevice } from "./ambient.ts";
 import type { Device } from "./device.ts";
 import { cpuEngine } from "./engine.ts";
+import { fromGpuBuffer, type WebGPUData } from "./gpu-buffers.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import { tensorType } from "./tensor-type.ts";
 import { place, Value } from "./value.ts";
@@ -161,14 +163,37 @@ export function toHostTensor(values: TensorLike, shape?: Shape, dtype: DType = i
 
 /**
  * A tensor with a copy of `values`: a scalar, a flat or nested array, or a typed array. Complex values are
- * interleaved real and imaginary parts.
+ * interleaved real and imaginary parts. A plain number that an integer dtype cannot hold is refused, while a typed array
+ * wraps round. `{ buffer, zeroCopy }` gives the contents of a `GPUBuffer`.
  *
  * @example
  * tf.tensor([[1, 2], [3, 4]]);
  * tf.tensor(new Int32Array(6), [2, 3]);
  */
-export function tensor(values: TensorLike, shape?: Shape | null, dtype?: DType | null): Tensor {
-  return createTensor(values, shape ?? undefined, dtype ?? inferDType(values), Owner.scope);
+export function tensor(values: TensorLike | WebGPUData, shape?: Shape | null, dtype?: DType | null): Tensor {
+  const isGpuData = values?.constructor === Object && "buffer" in (values as object);
+  if (isGpuData) return fromGpuBuffer(values as WebGPUData, shape ?? undefined, dtype ?? "float32");
+  const chosen = dtype ?? inferDType(values);
+  if (chosen !== "float32" && isDType(chosen) && isInteger(chosen)) ensureInRange(values, chosen);
+  return createTensor(values as TensorLike, shape ?? undefined, chosen, Owner.scope);
+}
+
+/** The least value of an integer dtype, and one past the greatest. Both are exact as numbers. */
+export function integerSpan(dtype: DType): [number, number] {
+  const count = 256 ** DTYPES[dtype].bytes;
+  return DTYPES[dtype].kind === "signed" ? [-count / 2, count / 2] : [0, count];
+}
+
+function ensureInRange(values: unknown, dtype: DType, depth = 0): void {
+  ensure(depth <= MAX_RANK, () => `The values are nested more than ${MAX_RANK} deep`);
+  const [least, limit] = integerSpan(dtype);
+  for (const item of Array.isArray(values) ? values : [values]) {
+    const whole = typeof item === "number" ? Math.trunc(item) : item;
+    if (Array.isArray(item)) ensureInRange(item, dtype, depth + 1);
+    else if ((typeof whole === "number" || typeof whole === "bigint") && !(whole >= least && whole < limit)) {
+      throw invalidArgument(`${item} is outside the range of ${dtype}; choose another dtype`);
+    }
+  }
 }
 
 const NO_DIMENSIONS: Shape = [];

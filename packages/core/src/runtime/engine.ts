@@ -37,7 +37,7 @@ export interface CpuBackend extends Backend {
 export interface Platform {
   createInterpreter(): Backend<HostData>;
   readonly withCpu: Chunk<{ createWasmBackend(): CpuBackend | undefined }>;
-  openGpu(options: { gpu?: GPU; acceptsSoftware: boolean }): Promise<Backend | undefined>;
+  openGpu(options: { gpu?: GPU | GPUDevice; acceptsSoftware: boolean }): Promise<Backend | undefined>;
 }
 
 const engines: Engine[] = [];
@@ -71,7 +71,10 @@ export async function openCpuEngine(): Promise<Engine> {
   return platform.withCpu(cpuEngine);
 }
 
-export async function openGpuEngine(gpu: GPU | undefined, acceptsSoftware: boolean): Promise<Engine | undefined> {
+export async function openGpuEngine(
+  gpu: GPU | GPUDevice | undefined,
+  acceptsSoftware: boolean,
+): Promise<Engine | undefined> {
   const backend = await platform.openGpu({ gpu, acceptsSoftware });
   return backend && (engines.find((engine) => engine.backend === backend) ?? new Engine(backend));
 }

@@ -6,6 +6,7 @@ export * from "./elements.ts";
 export { type CpuBackend, cpuEngine, type Engine, type Platform } from "./engine.ts";
 export * from "./execute.ts";
 export { Executor } from "./executor.ts";
+export * from "./gpu-buffers.ts";
 export * from "./invoke.ts";
 export * from "./op-builder.ts";
 export { checkPlacement, queue } from "./queueing.ts";

@@ -1,7 +1,7 @@
 // Calls by keyword, as Python's `tf.raw_ops` takes them.
 import { type Argument, type Attrs, type AttrValue, findOp, type OpDefinition } from "../table/index.ts";
-import { DTYPES, type DType, ensure, isDType, isInteger, StatusError, toStatusError } from "../tensor/index.ts";
-import { createTensor, inferDType, type TensorLike } from "./creation.ts";
+import { type DType, ensure, isDType, isInteger, StatusError, toStatusError } from "../tensor/index.ts";
+import { createTensor, inferDType, integerSpan, type TensorLike } from "./creation.ts";
 import { execute } from "./execute.ts";
 import { Owner, Tensor } from "./tensor.ts";
 
@@ -29,9 +29,7 @@ function areWhole(values: unknown): boolean {
 /** Plain values as an op's input. A size or an index that would wrap round or lose a fraction is refused. */
 export function createOperand(values: TensorLike, dtype: DType, owner: Owner): Tensor {
   if (isDType(dtype) && isInteger(dtype)) {
-    const count = 256 ** DTYPES[dtype].bytes;
-    const least = DTYPES[dtype].kind === "signed" ? -count / 2 : 0;
-    const misfit = findMisfit(values, least, least + count);
+    const misfit = findMisfit(values, ...integerSpan(dtype));
     ensure(misfit === undefined, () => `${misfit} was given, where whole numbers that fit ${dtype} are needed`);
   }
   return createTensor(values, undefined, dtype, owner);

@@ -49,7 +49,9 @@ export function closeScope(scope: readonly Tensor[], outer: Tensor[] | undefined
   ambient.scope = outer;
   const returned = tensorsIn(result);
   const survivors = returned.length > MAX_SEARCHED_RESULTS ? new Set(returned) : undefined;
-  for (const tensor of scope) {
+  // Latest first, as `using` does: a lent buffer goes back, which starts its readers, once their temporaries are gone.
+  for (let position = scope.length - 1; position >= 0; position--) {
+    const tensor = scope[position];
     if (tensor.owner !== Owner.scope || tensor.isDisposed) continue;
     if (!(survivors?.has(tensor) ?? returned.includes(tensor))) tensor.dispose();
     else if (outer === undefined) tensor.leaveToUser();

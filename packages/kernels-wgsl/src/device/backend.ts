@@ -14,6 +14,7 @@ import type { Plan } from "../schedules/plan.ts";
 import type { Target } from "../target.ts";
 import { failureOf, gpuFailure } from "./errors.ts";
 import { MAP_READ, STAGING_USAGE, STORAGE_USAGE } from "./flags.ts";
+import { Interop, isBorrowed } from "./interop.ts";
 import { type Pipeline, Pipelines } from "./pipelines.ts";
 import { Pool } from "./pool.ts";
 import { type GpuBuffer, Queue } from "./queue.ts";
@@ -53,6 +54,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   readonly maxKernelBuffers: number;
   readonly maxBufferBytes: number;
   readonly target: Target;
+  readonly interop: Interop;
   /** Set once the device is lost. */
   loss: StatusError | undefined;
 
@@ -75,6 +77,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics);
     const uncounted = { buffersCreated: 0, bytesInUse: 0, bytesReserved: 0 };
     this.#staging = new Pool(device, STAGING_USAGE, this.maxBufferBytes, uncounted);
+    this.interop = new Interop(device, this.#queue, this.#storage);
     device.lost.then(({ message, reason }) => {
       this.loss = gpuFailure("UNAVAILABLE", "The GPU device was lost", message || reason);
     });
@@ -105,6 +108,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   }
 
   free(buffer: GpuBuffer): void {
+    if (isBorrowed(buffer.block)) return;
     this.#storage.give(buffer.block);
     this.#sweepLater();
   }

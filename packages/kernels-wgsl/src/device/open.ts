@@ -4,7 +4,7 @@ import { gpuFailure } from "./errors.ts";
 
 export interface GpuOptions {
   /** By default `navigator.gpu`, or on Node, Dawn from the optional `webgpu` package. */
-  readonly gpu?: GPU;
+  readonly gpu?: GPU | GPUDevice;
   /** Whether an adapter that runs on the CPU will do. */
   readonly acceptsSoftware: boolean;
 }
@@ -22,7 +22,7 @@ const OPTIONAL_FEATURES = ["shader-f16", "subgroups", "timestamp-query"] as cons
 const DAWN_OPTIONS = ["disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension"];
 
 /** Never emptied: Dawn crashes the process if a `GPU` is collected while its device is in use. */
-const backends = new Map<GPU, Promise<GpuBackend | undefined>>();
+const backends = new Map<GPU | GPUDevice, Promise<GpuBackend | undefined>>();
 let dawn: Promise<GPU | undefined> | undefined;
 
 async function loadDawn(): Promise<GPU | undefined> {
@@ -43,20 +43,32 @@ async function hostGpu(): Promise<GPU | undefined> {
   return dawn;
 }
 
-async function connect(gpu: GPU, acceptsSoftware: boolean): Promise<GpuBackend | undefined> {
-  const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
-  if (!adapter) return undefined;
-  const { vendor, architecture, description, isFallbackAdapter: isSoftware } = adapter.info;
-  if (isSoftware && !acceptsSoftware) return undefined;
-  // A program that finds no adapter never loads the GPU's code.
-  const { GpuBackend } = await import("./backend.ts").catch((error) => {
+/** A program that finds no adapter never loads the GPU's code. */
+function importBackend() {
+  return import("./backend.ts").catch((error) => {
     throw gpuFailure("UNAVAILABLE", "The code for the GPU could not be loaded", error);
   });
+}
+
+async function connect(gpu: GPU | GPUDevice, acceptsSoftware: boolean): Promise<GpuBackend | undefined> {
+  if ("queue" in gpu) return backendOn(gpu, gpu.adapterInfo);
+  const adapter = await gpu.requestAdapter({ powerPreference: "high-performance" });
+  if (!adapter || (adapter.info.isFallbackAdapter && !acceptsSoftware)) return undefined;
+  await importBackend();
   const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]]));
   const requiredFeatures = OPTIONAL_FEATURES.filter((name) => adapter.features.has(name));
   const device = await adapter.requestDevice({ requiredLimits, requiredFeatures }).catch((error) => {
     throw gpuFailure("UNAVAILABLE", "The GPU adapter gave no device", error);
   });
+  const backend = await backendOn(device, adapter.info);
+  // The app may hand this device back to `init`.
+  backends.set(device, Promise.resolve(backend));
+  return backend;
+}
+
+async function backendOn(device: GPUDevice, info: GPUAdapterInfo): Promise<GpuBackend> {
+  const { GpuBackend } = await importBackend();
+  const { vendor, architecture, description, isFallbackAdapter: isSoftware } = info;
   const target = {
     maxBuffers: device.limits.maxStorageBuffersPerShaderStage,
     maxWorkgroupBytes: device.limits.maxComputeWorkgroupStorageSize,
@@ -64,7 +76,7 @@ async function connect(gpu: GPU, acceptsSoftware: boolean): Promise<GpuBackend |
     cores: vendor === "nvidia" ? 128 : 32,
     isSoftware,
   };
-  const name = adapter.info.device || architecture;
+  const name = info.device || architecture;
   return new GpuBackend(device, target, [...new Set([vendor, name, description])].filter(Boolean).join(" "));
 }
 
@@ -72,9 +84,12 @@ async function connect(gpu: GPU, acceptsSoftware: boolean): Promise<GpuBackend |
 export async function openGpu({ gpu: given, acceptsSoftware }: GpuOptions): Promise<Backend | undefined> {
   const gpu = given ?? (await hostGpu());
   if (gpu === undefined) return undefined;
-  const reuse = (backend?: GpuBackend) => (backend && !backend.loss ? backend : connect(gpu, acceptsSoftware));
+  const isOwn = "queue" in gpu;
+  const reuse = (backend?: GpuBackend) =>
+    backend && (isOwn || !backend.loss) ? backend : connect(gpu, acceptsSoftware);
   const opening = Promise.resolve(backends.get(gpu)).then(reuse, () => reuse());
   backends.set(gpu, opening);
   const backend = await opening;
-  return backend?.target.isSoftware && !acceptsSoftware ? undefined : backend;
+  if (isOwn && backend?.loss) throw backend.loss;
+  return backend?.target.isSoftware && !acceptsSoftware && !isOwn ? undefined : backend;
 }

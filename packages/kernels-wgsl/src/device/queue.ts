@@ -11,7 +11,8 @@ import { type DeviceClock, MAX_TIMED_DISPATCHES, Stopwatch, type TimingListener 
 
 /** A tensor's storage, from its allocation until it is freed. The block goes on to others. */
 export interface GpuBuffer {
-  readonly block: Block;
+  /** It changes only when the app takes back a buffer that it lent. */
+  block: Block;
   readonly dtype: StorageType;
   readonly length: number;
   failure: StatusError | undefined;
@@ -106,6 +107,11 @@ export class Queue {
         this.#drain();
       });
     }
+  }
+
+  /** Submits everything now, compiling on the spot if it must, so that the app's next submit comes after it. */
+  submitAll(): void {
+    this.#drain(true);
   }
 
   #drain(isForced = false): void {

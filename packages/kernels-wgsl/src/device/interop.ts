@@ -1,0 +1,122 @@
+// The app submits to the device when it likes, so whatever touches its buffers and images skips our queue, or empties it.
+import type { GpuInterop } from "@eagerflow/core/ir";
+import { DTYPES, StatusError, type StorageType } from "@eagerflow/core/tensor";
+import { failureOf } from "./errors.ts";
+import type { Block, Pool } from "./pool.ts";
+import type { GpuBuffer, Queue } from "./queue.ts";
+
+// `GPUTextureUsage`: both copies, and the render attachment that a copy of an external image needs.
+const IMAGE_USAGE = 0x01 | 0x02 | 0x10;
+const IMAGE_FORMAT = "rgba8unorm";
+
+/** Whether a block is the app's, and so must stay out of the pool. */
+export function isBorrowed({ id }: Block): boolean {
+  return id < 0;
+}
+
+export class Interop implements GpuInterop<GpuBuffer> {
+  readonly device: GPUDevice;
+  readonly #queue: Queue;
+  readonly #storage: Pool;
+  /** A buffer that is lent again has the same id, and so meets its cached bind groups. */
+  readonly #ids = new WeakMap<GPUBuffer, number>();
+  #lastId = 0;
+
+  constructor(device: GPUDevice, queue: Queue, storage: Pool) {
+    this.device = device;
+    this.#queue = queue;
+    this.#storage = storage;
+  }
+
+  #submit(encode: (encoder: GPUCommandEncoder) => void): void {
+    const encoder = this.device.createCommandEncoder();
+    encode(encoder);
+    this.device.queue.submit([encoder.finish()]);
+  }
+
+  /** Submits a copy from the app's memory. Gives, when it is known, why the device refused it. */
+  async #submitCopy(encode: (encoder: GPUCommandEncoder) => void): Promise<StatusError | undefined> {
+    const what = "The source is destroyed, or belongs to another GPUDevice";
+    const failure = await failureOf(this.device, what, () => this.#submit(encode));
+    return failure?.code === "INTERNAL" ? new StatusError("INVALID_ARGUMENT", failure.message) : failure;
+  }
+
+  /** A new buffer, filled at once by `encode`. Reads of it fail if that does. */
+  #filled(dtype: StorageType, length: number, encode: (encoder: GPUCommandEncoder, target: GPUBuffer) => void) {
+    const block = this.#storage.take(length * DTYPES[dtype].bytes, true);
+    const buffer: GpuBuffer = { block, dtype, length, failure: undefined };
+    this.#submitCopy((encoder) => encode(encoder, block.buffer)).then((failure) => {
+      buffer.failure ??= failure;
+    });
+    return buffer;
+  }
+
+  copyIn(source: GPUBuffer, dtype: StorageType, length: number): GpuBuffer {
+    const bytes = Math.ceil((length * DTYPES[dtype].bytes) / 4) * 4;
+    return this.#filled(dtype, length, (encoder, target) => encoder.copyBufferToBuffer(source, 0, target, 0, bytes));
+  }
+
+  borrow(source: GPUBuffer, dtype: StorageType, length: number): GpuBuffer {
+    const id = this.#ids.get(source) ?? --this.#lastId;
+    this.#ids.set(source, id);
+    // A copy of no bytes tells whether the device takes the buffer, before it can spoil a submit of other work.
+    const target = this.#storage.take(4);
+    const probe = this.#submitCopy((encoder) => encoder.copyBufferToBuffer(source, 0, target.buffer, 0, 0));
+    this.#storage.give(target);
+    const pending = probe.then((failure) => {
+      Object.assign(block, { pending: undefined, failure });
+    });
+    const block: Block = {
+      id,
+      buffer: source,
+      size: source.size,
+      queuedUses: 0,
+      freedAt: 0,
+      pending,
+      failure: undefined,
+    };
+    return { block, dtype, length, failure: undefined };
+  }
+
+  giveBack(buffer: GpuBuffer, keepsCopy: boolean): void {
+    if (buffer.block.queuedUses > 0) this.#queue.submitAll();
+    if (!keepsCopy) return;
+    const { block, dtype, length } = buffer;
+    buffer.block = this.copyIn(block.buffer, dtype, length).block;
+    Promise.resolve(block.pending).then(() => {
+      buffer.failure ??= block.failure;
+    });
+  }
+
+  expose({ block }: GpuBuffer): GPUBuffer {
+    this.#queue.submitAll();
+    return block.buffer;
+  }
+
+  readImage(source: GPUCopyExternalImageSource, width: number, height: number, rowLength: number): GpuBuffer {
+    const size = [width, height];
+    const bytesPerRow = 4 * rowLength;
+    const texture = this.device.createTexture({ size, format: IMAGE_FORMAT, usage: IMAGE_USAGE });
+    try {
+      this.device.queue.copyExternalImageToTexture({ source }, { texture }, size);
+      return this.#filled("uint8", bytesPerRow * height, (encoder, buffer) =>
+        encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, size),
+      );
+    } finally {
+      texture.destroy();
+    }
+  }
+
+  present(pixels: GpuBuffer, rowLength: number, context: GPUCanvasContext): void {
+    const { device } = this;
+    const current = context.getConfiguration();
+    if (current?.device !== device || current.format !== IMAGE_FORMAT || current.usage !== IMAGE_USAGE) {
+      context.configure({ device, format: IMAGE_FORMAT, usage: IMAGE_USAGE, alphaMode: "premultiplied" });
+    }
+    const buffer = this.expose(pixels);
+    const texture = context.getCurrentTexture();
+    this.#submit((encoder) =>
+      encoder.copyBufferToTexture({ buffer, bytesPerRow: 4 * rowLength }, { texture }, [texture.width, texture.height]),
+    );
+  }
+}

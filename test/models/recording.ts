@@ -1,65 +1,21 @@
-// Reads a model's expected.json, and holds results against it. README.md describes the format.
-import { Buffer } from "node:buffer";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+// Holds a model's results against its expected.json.
 import * as tf from "eagerflow";
 import { expect } from "vitest";
+import {
+  bytesOf,
+  inputValuesOf,
+  isInexact,
+  type RecordedCall,
+  type RecordedTensor,
+  type Recording,
+  type Text,
+} from "./expected-file.ts";
 
-type Text = string | { base64: string };
-
-export interface RecordedTensor {
-  dtype: tf.DType;
-  shape: number[];
-  values?: (number | Text)[];
-  stride?: number;
-  base64?: string;
-  hash?: { seed: number; low: number; high: number };
-}
-
-export interface RecordedCall {
-  signature?: string;
-  inputs: Record<string, RecordedTensor>;
-  outputs?: Record<string, RecordedTensor>;
-  error?: tf.StatusCode;
-}
-
-export interface Recording {
-  graphDef?: string;
-  tolerance: number;
-  calls: RecordedCall[];
-}
+export { type RecordedCall, type Recording, recordingOf } from "./expected-file.ts";
 
 export type Tensors = Record<string, tf.Tensor>;
 
-export function recordingOf(folder: string): Recording {
-  return JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"));
-}
-
-const isInexact = (dtype: string) => /float|complex/.test(dtype);
-const bytesOf = (text: Text) =>
-  new Uint8Array(typeof text === "string" ? Buffer.from(text) : Buffer.from(text.base64, "base64"));
-
-function hashed({ dtype, shape, hash }: RecordedTensor): number[] {
-  const { seed, low, high } = hash as NonNullable<typeof hash>;
-  return Array.from({ length: tf.util.sizeFromShape(shape) }, (_, index) => {
-    let bits = Math.imul(index + seed * 1000003, 0x9e3779b1);
-    bits = Math.imul(bits ^ (bits >>> 15), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    const value = low + ((high - low) * (bits >>> 16)) / 65536;
-    return isInexact(dtype) ? value : Math.floor(value);
-  });
-}
-
-function tensorOf(recorded: RecordedTensor): tf.Tensor {
-  const { dtype, shape, values, base64 } = recorded;
-  if (dtype === "string") return tf.tensor((values as Text[]).map(bytesOf), shape, dtype);
-  if (base64 !== undefined) {
-    expect(dtype).toBe("float32");
-    return tf.tensor(new Float32Array(bytesOf({ base64 }).buffer), shape);
-  }
-  const numbers = (values ?? hashed(recorded)) as (number | string)[];
-  return tf.tensor(dtype.endsWith("int64") ? numbers.map(BigInt) : numbers, shape, dtype);
-}
+const tensorOf = (recorded: RecordedTensor) => tf.tensor(inputValuesOf(recorded), recorded.shape, recorded.dtype);
 
 export function inputsOf({ inputs }: Pick<RecordedCall, "inputs">): Tensors {
   return Object.fromEntries(Object.entries(inputs).map(([name, recorded]) => [name, tensorOf(recorded)]));

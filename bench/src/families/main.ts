@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import process from "node:process";
 import type { Tf } from "../engines/tf-like.ts";
+import { timeRound } from "../timing.ts";
 import { PROGRAMS, type Program } from "./programs.ts";
 
 const [SMALL, LARGE] = [300, 200_000];
@@ -21,17 +22,12 @@ await eagerflow.init({ device: "CPU", threads: 1 });
 type Call = ReturnType<Program>;
 
 /** The median microseconds of a call with its read, over one short round. */
-function timeRound(tf: Tf, call: Call): number {
-  const samples: number[] = [];
-  const end = performance.now() + ROUND_MILLISECONDS;
-  do {
-    const start = performance.now();
+function timeCall(tf: Tf, call: Call): number {
+  return timeRound(() => {
     const results = [tf.tidy(call)].flat();
     for (const result of results) result.dataSync();
     tf.dispose(results);
-    samples.push(1000 * (performance.now() - start));
-  } while (performance.now() < end);
-  return samples.sort((a, b) => a - b)[(samples.length - 1) >> 1];
+  }, ROUND_MILLISECONDS);
 }
 
 /** Each library's best round. They take turns, so that other work on the machine meets them all alike. */
@@ -44,7 +40,7 @@ function contest(libraries: Tf[], program: Program, size: number): number[] {
       const end = performance.now() + CONTEST_MILLISECONDS;
       for (let round = 0; round < FEWEST_ROUNDS || (round < ROUNDS && performance.now() < end); round++) {
         for (const [index, call] of calls.entries()) {
-          best[index] = Math.min(best[index], timeRound(libraries[index], call));
+          best[index] = Math.min(best[index], timeCall(libraries[index], call));
         }
       }
     }),
@@ -56,7 +52,7 @@ function contest(libraries: Tf[], program: Program, size: number): number[] {
 async function choosePeer(program: Program): Promise<string> {
   await tfjs.setBackend("wasm");
   try {
-    tfjs.tidy(() => void timeRound(tfjs, program(tfjs, SMALL)));
+    tfjs.tidy(() => void timeCall(tfjs, program(tfjs, SMALL)));
   } catch {
     await tfjs.setBackend("cpu");
   }

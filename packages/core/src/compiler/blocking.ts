@@ -35,26 +35,34 @@ const tensorOf = (node: Node) => new LazyTensor(node.dtype, [node]);
 
 /** A range of rows, with the parts of transient nodes that lie in it. */
 class Block {
-  readonly start: number;
+  readonly #start: number;
   readonly #length: number;
   readonly #scores: Scores;
   readonly #parts = new Map<string, Node>();
 
   constructor(scores: Scores, start: number, length: number) {
     this.#scores = scores;
-    this.start = start;
+    this.#start = start;
     this.#length = length;
   }
 
   /** `node` with `axis` confined to the block. Where `axis` is reduced, that is a partial result. */
   partOf(node: Node, axis: Expression, { loads }: Trace): Node {
     const key = `${node.id} ${axis.id}`;
-    const known = this.#parts.get(key);
-    if (known !== undefined) return known;
+    const { cut, coordinates } = node.primitive as Formula;
+    const part =
+      this.#parts.get(key) ??
+      cut?.(coordinates.indexOf(axis), this.#start, this.#length) ??
+      this.#confine(node, axis, loads);
+    this.#parts.set(key, part);
+    return part;
+  }
+
+  #confine(node: Node, axis: Expression, loads: readonly Load[]): Node {
     const { axes, coordinates } = coordinatesFor([this.#length]);
     const row = coordinates[0].expression;
     const confine = rewriter((expression, rewrite) => {
-      if (expression === axis) return linear([row, integer(this.start)], [1, 1]);
+      if (expression === axis) return linear([row, integer(this.#start)], [1, 1]);
       if (expression.kind === "reduce") {
         const confined = expression.axes.flatMap((each) => (each === axis ? axes : each));
         return reduction(expression.reducer, confined, rewrite(expression.operands[0]), expression.isContraction);
@@ -71,14 +79,12 @@ class Block {
     });
     const formula = node.primitive as Formula;
     const shape = node.shape.map((extent, at) => (formula.coordinates[at] === axis ? this.#length : extent));
-    const part = new Node(node.dtype, shape, {
+    return new Node(node.dtype, shape, {
       ...formula,
       coordinates: formula.coordinates.map((each) => (each === axis ? row : each)),
       body: confine(formula.body),
       isBlock: true,
     });
-    this.#parts.set(key, part);
-    return part;
   }
 }
 
@@ -103,7 +109,10 @@ function computeInBlocks(scores: Scores, results: readonly Result[], rows: numbe
           at.map((each, dimension) => linear([each, integer(coordinates[dimension] === axis ? start : 0)], [1, 1]));
         const piece = pieceOf(part, (at) => flatten(shifted(at), node.shape));
         const earlier = primitives[position];
-        primitives[position] = { kind: "assemble", pieces: [...(earlier?.kind === "assemble" ? earlier.pieces : []), piece] };
+        primitives[position] = {
+          kind: "assemble",
+          pieces: [...(earlier?.kind === "assemble" ? earlier.pieces : []), piece],
+        };
       } else {
         const operator = REDUCER_OPERATORS[(body as Reduce).reducer];
         const combine = (a: Scalar, b: Scalar) => new Scalar(operation(operator, [a.expression, b.expression]));
@@ -123,6 +132,8 @@ function computeInBlocks(scores: Scores, results: readonly Result[], rows: numbe
 /** Whether the backend takes all of `node` as one kernel. If so, `node` becomes that. */
 function fuse(node: Node, inlined: ReadonlySet<Node>, backend: Backend): boolean {
   const formula = node.primitive as Formula;
+  // Dropout's noise would have to exist whole.
+  if ([...inlined].some(({ primitive }) => (primitive as Formula).cut)) return false;
   const body = backend.fuseAttention?.(new Expander(inlined, true).within([], [], TRUE)(formula.body));
   if (body === undefined || new Set(loadsOf([body]).map(sourceOf)).size >= backend.maxKernelBuffers) return false;
   node.primitive = { ...formula, body, isStored: true };

@@ -111,7 +111,11 @@ export interface Inlining {
   readonly inlined: ReadonlySet<Node>;
 }
 
-export function chooseInlining(graph: Graph, roots: ReadonlySet<Node>, { maxKernelBuffers, readSync }: Backend): Inlining {
+export function chooseInlining(
+  graph: Graph,
+  roots: ReadonlySet<Node>,
+  { maxKernelBuffers, readSync }: Backend,
+): Inlining {
   const facts = new Map<Node, Facts>();
   for (const [node, loads] of graph) facts.set(node, factsOf(node, loads, facts));
   const nodes = [...facts.keys()];

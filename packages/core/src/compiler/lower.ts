@@ -81,7 +81,12 @@ function isCheap(node: Node, firstOwnId: number): boolean {
 }
 
 /** The outputs that are part of attention's scores, and so stay recipes. Raises `demands` for what those will need. */
-function deferScores(instructions: readonly Instruction[], tensors: readonly LazyTensor[], demands: Uint8Array, blockSize: number) {
+function deferScores(
+  instructions: readonly Instruction[],
+  tensors: readonly LazyTensor[],
+  demands: Uint8Array,
+  blockSize: number,
+) {
   const deferred = new Map<number, Node>();
   const kept = instructions.flatMap(({ outputs }) => outputs).filter((slot) => demands[slot] !== Demand.none);
   if (kept.every((slot) => tensors[slot].size <= blockSize)) return deferred;

@@ -31,9 +31,10 @@ export class Scores {
     const traces = new Map<Node, Trace>();
     for (const [node, loads] of graph) {
       if (node.primitive.kind !== "formula" || (traces.size === 0 && node.size <= blockSize)) continue;
-      const { body, coordinates } = node.primitive;
+      const { body, coordinates, cut } = node.primitive;
       const isProduct = body.kind === "reduce" && body.isContraction;
-      const expands = node.size > blockSize && loads.every((load) => sourceOf(load).size * MIN_EXPANSION <= node.size);
+      const isFromSmall = cut !== undefined || loads.every((load) => sourceOf(load).size * MIN_EXPANSION <= node.size);
+      const expands = node.size > blockSize && isFromSmall;
       const reads = isProduct && expands ? [] : loads.filter((load) => this.transient.has(sourceOf(load)));
       if (reads.length === 0 && !expands) continue;
       const trace = this.#trace(node as Node<Formula>, reads, isProduct);
@@ -41,14 +42,22 @@ export class Scores {
       const keepsRows = trace.axes.some((axis) => coordinates.includes(axis));
       if (keepsRows && !stored.has(node) && (expands || !isProduct)) this.transient.set(node, trace);
     }
-    // Something small is a row statistic only if it goes back into something large.
+    if (traces.size === 0) return;
+    // Something small is a row statistic only if it goes back into something large, and nothing needs it whole.
     const statistics = new Set<Node>();
+    const whole = new Set<Node>();
     const results: [Node, Trace][] = [];
-    for (const [node, trace] of [...traces].reverse()) {
-      const isSmall = node.size < (trace.scores?.size ?? 0);
-      if (isSmall && !statistics.has(node)) this.transient.delete(node);
-      if (this.transient.has(node)) for (const load of trace.loads) statistics.add(sourceOf(load));
-      else if (isSmall && trace.weights && trace.isReduced && trace.axes.length > 0) results.unshift([node, trace]);
+    for (const [node, loads] of [...graph].reverse()) {
+      const trace = traces.get(node);
+      const isSmall = node.size < (trace?.scores?.size ?? 0);
+      if (isSmall && (whole.has(node) || !statistics.has(node))) this.transient.delete(node);
+      const isTransient = this.transient.has(node);
+      const isResult = !isTransient && isSmall && trace?.weights && trace.isReduced && trace.axes.length > 0;
+      if (isResult) results.unshift([node, trace]);
+      for (const load of loads) {
+        if (!(isTransient || isResult) || !trace?.loads.includes(load)) whole.add(sourceOf(load));
+        else if (isTransient) statistics.add(sourceOf(load));
+      }
     }
     for (const [node, trace] of results) {
       if (trace.loads.some((load) => this.transient.has(sourceOf(load)))) this.results.set(node, trace);
@@ -67,7 +76,8 @@ export class Scores {
     return {
       scores: isProduct && reads.length === 0 ? node : sources[0]?.scores,
       weights: sources.find(({ weights }) => weights)?.weights ?? (hasExponential ? node : undefined),
-      isReduced: sources.some(({ isReduced }) => isReduced) || (!isProduct && parts.some(({ kind }) => kind === "reduce")),
+      isReduced:
+        sources.some(({ isReduced }) => isReduced) || (!isProduct && parts.some(({ kind }) => kind === "reduce")),
       loads: isProduct ? main : reads.filter((load) => main.includes(load) || sizeOf(load) === 0),
       axes: [...coordinates, ...(body.kind === "reduce" ? body.axes : [])].filter(
         (axis) => axis.kind === "axis" && main.every((load) => this.axisRead(load, axis)),
@@ -78,12 +88,13 @@ export class Scores {
   /** The axis of a transient node that `load` walks in step with `axis`, if that node can be cut along it. */
   axisRead(load: Load, axis: Expression): Expression | undefined {
     const source = sourceOf(load) as Node<Formula>;
+    const dimension = load.operands.indexOf(axis) - 1;
     // The source may be read under another shape.
-    const stride = stridesOf((load.source as Node).shape)[load.operands.indexOf(axis) - 1];
-    const strides = stridesOf(source.shape);
-    const own = source.primitive.coordinates.find((each, at) => strides[at] === stride && each.high === axis.high);
-    const isWhole = (load.source as Node).shape[load.operands.indexOf(axis) - 1] === axis.high + 1;
-    return own && isWhole && this.transient.get(source)?.axes.includes(own) ? own : undefined;
+    const { shape } = load.source as Node;
+    if (shape[dimension] !== axis.high + 1) return undefined;
+    const strideOf = (own: Expression) => stridesOf(source.shape)[source.primitive.coordinates.indexOf(own)];
+    const stride = stridesOf(shape)[dimension];
+    return this.transient.get(source)?.axes.find((own) => own.high === axis.high && strideOf(own) === stride);
   }
 
   /** The transient nodes that `traces` read, at any remove. */

@@ -12,6 +12,8 @@ export interface Formula {
   readonly isStored?: boolean;
   /** One of several that differ only in which rows of a larger formula they are. */
   readonly isBlock?: boolean;
+  /** Makes a range of one dimension by itself, for a tensor whose body would need the whole of what it reads. */
+  readonly cut?: (dimension: number, start: number, length: number) => Node;
 }
 
 /** Writes the element of `formula` at each coordinate to the flat position `index`. */

@@ -9,6 +9,7 @@ import {
   type TypedArray,
 } from "@eagerflow/core/tensor";
 import { evaluate } from "../printer/indices.ts";
+import { fuseAttention } from "../schedules/attention-form.ts";
 import { planKernel } from "../schedules/index.ts";
 import type { Plan } from "../schedules/plan.ts";
 import type { Target } from "../target.ts";
@@ -53,6 +54,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   };
   readonly maxKernelBuffers: number;
   readonly maxBufferBytes: number;
+  readonly fuseAttention = fuseAttention;
   readonly target: Target;
   readonly interop: Interop;
   /** Set once the device is lost. */

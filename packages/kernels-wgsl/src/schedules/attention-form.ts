@@ -10,11 +10,12 @@ import {
   postOrder,
   type Reduce,
   reduction,
+  rewriter,
   type ScalarFunction,
   substitution,
 } from "@eagerflow/core/ir";
 
-/** `Σ softmax(score) * factor * value` over `keys`, where `score` holds `dot`, which is `Σ query * key`. */
+/** `Σ softmax(score) * factor * value` as `sum`, where `score` holds `dot`, which is `Σ query * key`. */
 export interface Attention {
   readonly sum: Reduce;
   readonly score: Expression;
@@ -50,17 +51,23 @@ function reduces(whole: Expression | undefined, reducer: string, term: Expressio
 
 /** The parts of the kernel whose values are `roots`, if it is one that `fuseAttention` made. */
 export function attentionIn(roots: readonly Expression[]): Attention | undefined {
-  for (const sum of loopsIn(roots) as Reduce[]) {
-    const [term] = sum.operands;
-    if (term.kind !== "call" || term.callee !== WEIGHTED) continue;
-    const [score, factor, value] = term.operands;
-    const [dot, ...others] = loopsIn(term.operands);
-    if (dot?.kind !== "reduce" || dot.reducer !== "sum" || dot.type !== "float32" || others.length > 0) return undefined;
-    const sides = operandsOf(dot.operands[0], "multiply");
-    const [query, key] = [false, true].map((isKey) => sides.find((side) => dependsOn(side, sum.axes) === isKey));
-    return query && key && loopsIn([factor, value]).length === 0 ? { sum, score, factor, value, dot, query, key } : undefined;
-  }
-  return undefined;
+  const [dot, sum] = loopsIn(roots) as Reduce[];
+  const term = sum?.operands[0];
+  if (term?.kind !== "call" || term.callee !== WEIGHTED) return undefined;
+  const [score, factor, value] = term.operands;
+  const [query, key] = dot.operands[0].operands;
+  return { sum, score, factor, value, dot, query, key };
+}
+
+/** `score` with the query first in its product, if that is its only loop. */
+function withQueryFirst(score: Expression, keys: readonly Axis[]): Expression | undefined {
+  const [dot, ...others] = loopsIn([score]);
+  if (dot?.kind !== "reduce" || dot.reducer !== "sum" || dot.type !== "float32" || others.length > 0) return undefined;
+  const sides = operandsOf(dot.operands[0], "multiply");
+  const [query, key] = [false, true].map((isKey) => sides.find((side) => dependsOn(side, keys) === isKey));
+  if (query === undefined || key === undefined) return undefined;
+  const ordered = reduction("sum", dot.axes, operation("multiply", [query, key]));
+  return rewriter((part) => (part === dot ? ordered : undefined))(score);
 }
 
 /** Takes `Σ exp(s - max s) / Σ exp(s - max s) * value`, with its factors in any order and with others among them. */
@@ -86,6 +93,7 @@ export function fuseAttention(body: Expression): Expression | undefined {
   const factor = factors
     .toSpliced(factors.indexOf(weight), 1)
     .reduce((product, part) => (part === one ? product : operation("multiply", [product, part])), one);
-  const fused = reduction("sum", body.axes, call(WEIGHTED, [score, factor, value]), true);
-  return attentionIn([fused]) && fused;
+  const ordered = withQueryFirst(score, body.axes);
+  if (ordered === undefined || loopsIn([factor]).length > 0) return undefined;
+  return reduction("sum", body.axes, call(WEIGHTED, [ordered, factor, value]), true);
 }

@@ -1,6 +1,8 @@
 import type { Kernel, MapKernel, Reduce } from "@eagerflow/core/ir";
 import { canonicalIndices } from "../printer/indices.ts";
 import type { Target } from "../target.ts";
+import { attentionPass } from "./attention.ts";
+import { attentionIn } from "./attention-form.ts";
 import { planContraction } from "./contraction.ts";
 import { planMap } from "./map.ts";
 import { Plan } from "./plan.ts";
@@ -16,6 +18,11 @@ function planMapKernel(plan: Plan, { axes, rowAxes, stores, contraction }: MapKe
     value: rewrite(value),
   }));
   const loops = { axes, rowAxes, stores: rewritten };
+  const attention = attentionIn(rewritten.map(({ value }) => value));
+  if (attention !== undefined) {
+    plan.passes.push(attentionPass(plan.target, loops, attention));
+    return;
+  }
   if (contraction === undefined) {
     planMap(plan, loops);
     return;

@@ -5,13 +5,17 @@ import {
   castTo,
   coordinatesFor,
   type Formula,
+  flatten,
   generate,
   LazyTensor,
   loop,
+  modulo,
   Node,
+  quotient,
   reduce,
   Scalar,
   scan,
+  toIndex,
 } from "../../ir/index.ts";
 import { DTYPES, type DType, indices, type Shape, sizeOf, storageTypeOf } from "../../tensor/index.ts";
 import { bisect } from "../dynamic/bisection.ts";
@@ -98,19 +102,40 @@ function groupSize(dtype: DType): number {
   return isWide(dtype) ? WORDS_PER_BLOCK / 2 : WORDS_PER_BLOCK;
 }
 
-/** The members of a group are pieces with the same coordinates, so one kernel computes each block once for all. */
 export function sample(distribution: Distribution, stream: Stream, dtype: DType, shape: Shape): LazyTensor {
   const size = groupSize(dtype);
-  const groups = Math.ceil(sizeOf(shape) / size);
-  const [group] = coordinatesFor([groups]).coordinates;
   const storage = storageTypeOf(dtype);
-  const pieces = distribution(stream, group, dtype).map((value, member) => {
-    const body = castTo(value, dtype).expression;
-    const formula = new Node<Formula>(storage, [groups], { kind: "formula", coordinates: [group.expression], body });
-    return { formula, index: group.mul(size).add(member).expression };
-  });
-  const samples = new LazyTensor(dtype, [new Node(storage, [groups * size], { kind: "assemble", pieces })]);
-  return narrow(samples, 0, 0, sizeOf(shape)).reshape(shape);
+  /** The members of a group are pieces with the same coordinates, so one kernel computes each block once for all. */
+  const runsOf = (runs: number, groups: number, firstGroup: (run: Scalar) => Scalar, isBlock: boolean) => {
+    const [run, group] = coordinatesFor([runs, groups]).coordinates;
+    const coordinates = [run.expression, group.expression];
+    const pieces = distribution(stream, firstGroup(run).add(group), dtype).map((value, member) => {
+      const body = castTo(value, dtype).expression;
+      const formula = new Node<Formula>(storage, [runs, groups], { kind: "formula", coordinates, body, isBlock });
+      return { formula, index: run.mul(groups).add(group).mul(size).add(member).expression };
+    });
+    return new LazyTensor(dtype, [new Node(storage, [runs, groups * size], { kind: "assemble", pieces })]);
+  };
+  const positionOf = (at: Scalar[], within: Shape) => new Scalar(flatten(at.map(toIndex), within));
+  const all = runsOf(1, Math.ceil(sizeOf(shape) / size), (run) => run, false);
+  if (shape.length < 2) return narrow(all, 1, 0, sizeOf(shape)).reshape(shape);
+
+  const samples = generate(shape, dtype, (at) => all.at([0, positionOf(at, shape)]));
+  // A range of one dimension is a run of the stream for each coordinate before it, and may start inside a group.
+  const cut = (dimension: number, start: number, length: number) => {
+    const [outer, stride] = [shape.slice(0, dimension), sizeOf(shape.slice(dimension + 1))];
+    const firstOf = (run: Scalar) => run.mul(shape[dimension] * stride).add(start * stride);
+    const inGroup = (position: Scalar) => new Scalar(modulo(position.expression, size));
+    const groupOf = (run: Scalar) => new Scalar(quotient(firstOf(run).expression, size));
+    const runs = runsOf(sizeOf(outer), Math.ceil((length * stride) / size) + 1, groupOf, true);
+    return generate(shape.with(dimension, length), dtype, (at) => {
+      const run = positionOf(at.slice(0, dimension), outer);
+      return runs.at([run, inGroup(firstOf(run)).add(positionOf(at.slice(dimension), shape.slice(dimension)))]);
+    }).parts[0];
+  };
+  const [node] = samples.parts;
+  node.primitive = { ...(node.primitive as Formula), cut };
+  return samples;
 }
 
 /** Inverts each row's cumulative distribution. A class whose logit is not finite is never drawn. */

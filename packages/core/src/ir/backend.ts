@@ -73,8 +73,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   ): Promise<LaunchTiming | undefined>;
   /** The generated text of a program, on backends that print one. */
   sourceOf?(program: Program): string;
-  /** Settles when a program's first launch will not have to wait for a compiler. Never rejects. */
-  whenCompiled?(program: Program): Promise<void>;
+  /** Whether schedules may be chosen by timing them. With `false`, every run gives the same bits. */
+  setTuning?(isOn: boolean): void;
   /** Ends a batch of launches: the device should start on them. */
   submit(): void;
   /** Settles when all work so far is done. */

@@ -37,7 +37,7 @@ export const decodeFloat16 = scalarFunction(
   "float32",
 );
 
-const roundToFloat16 = scalarFunction("roundToFloat16", (x: Scalar) => decodeFloat16(encodeFloat16(x)));
+export const roundToFloat16 = scalarFunction("roundToFloat16", (x: Scalar) => decodeFloat16(encodeFloat16(x)));
 
 const roundToBfloat16 = scalarFunction("roundToBfloat16", (x: Scalar) => {
   const bits = x.bitcast("uint32");

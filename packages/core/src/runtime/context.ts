@@ -25,6 +25,11 @@ export interface ContextOptions {
   readonly device?: string;
   /** By default `navigator.gpu`, or on Node the optional `webgpu` package. Or the app's own `GPUDevice`, to share buffers. */
   readonly gpu?: GPU | GPUDevice;
+  /**
+   * Whether the GPU times other schedules for hot kernels in the background, which can change the last bits of sums.
+   * By default it does on hardware. `false` makes results reproducible. It holds for the adapter until it is given again.
+   */
+  readonly tuning?: boolean;
   /** Threads for CPU kernels, the caller's included. By default one for each core, where the host allows. */
   readonly threads?: number;
   /** How many CPU devices to list. They share memory and threads. */
@@ -87,16 +92,18 @@ export class Context {
       typeof options === "object" && options !== null,
       () => `The options must be an object, such as { device: "GPU" }, but are ${options}`,
     );
-    const { threads, base } = options;
+    const { threads, base, tuning } = options;
     const isGpu = !options.gpu || "requestAdapter" in Object(options.gpu) || "queue" in Object(options.gpu);
     ensure(isGpu, () => "gpu must be a GPU object, such as navigator.gpu, or a GPUDevice");
     checkCount("threads", threads);
+    ensure(typeof (tuning ?? false) === "boolean", () => `tuning is ${tuning}, but must be true or false`);
     const { type } = parseDeviceName(options.device ?? "");
     const gpu = await gpuEngineFor(options, type);
     if (type === "GPU" && gpu === undefined) {
       const remedy = "On Node, install the `webgpu` package and a Vulkan, Metal or Direct3D driver; or use the CPU";
       throw new StatusError("UNAVAILABLE", `No WebGPU adapter was found. ${remedy}`);
     }
+    if (tuning !== undefined) gpu?.backend.setTuning?.(tuning);
     const context = new Context(options, gpu);
     // Node and Deno download nothing, so no op need be pending for its code.
     if (globalThis.process?.versions?.node) await preload();

@@ -54,6 +54,7 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   #dispatches = 0;
   #compiles = 0;
   #bytesInUse = 0;
+  #peakBytes = 0;
 
   get statistics(): BackendStatistics {
     const { growths: buffersCreated, bytesReserved } = this.#heap;
@@ -62,6 +63,7 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
       compiles: this.#compiles,
       buffersCreated,
       bytesInUse: this.#bytesInUse,
+      peakBytes: this.#peakBytes,
       bytesReserved,
     };
   }
@@ -84,6 +86,7 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
     if (dtype === "string") throw new StatusError("UNIMPLEMENTED", "WebAssembly memory cannot hold strings");
     const block = this.#heap.allocate(length * DTYPES[dtype].bytes);
     this.#bytesInUse += block.bytes;
+    this.#peakBytes = Math.max(this.#peakBytes, this.#bytesInUse);
     return { dtype, length, block, copies: undefined, failure: undefined };
   }
 

@@ -12,6 +12,8 @@ export interface BackendStatistics {
   /** Allocations that the pool could not serve. */
   buffersCreated: number;
   bytesInUse: number;
+  /** The most that `bytesInUse` has been. */
+  peakBytes: number;
   /** In use or pooled. */
   bytesReserved: number;
 }

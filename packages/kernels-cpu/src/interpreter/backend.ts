@@ -20,6 +20,7 @@ export class InterpreterBackend implements Backend<HostData, Program> {
     compiles: 0,
     buffersCreated: 0,
     bytesInUse: 0,
+    peakBytes: 0,
     bytesReserved: 0,
   };
   readonly maxKernelBuffers = 1024;

@@ -50,6 +50,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     compiles: 0,
     buffersCreated: 0,
     bytesInUse: 0,
+    peakBytes: 0,
     bytesReserved: 0,
   };
   readonly maxKernelBuffers: number;
@@ -77,7 +78,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.#queue = new Queue(device);
     this.#pipelines = new Pipelines(device, this.statistics);
     this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics);
-    const uncounted = { buffersCreated: 0, bytesInUse: 0, bytesReserved: 0 };
+    const uncounted = { buffersCreated: 0, bytesInUse: 0, peakBytes: 0, bytesReserved: 0 };
     this.#staging = new Pool(device, STAGING_USAGE, this.maxBufferBytes, uncounted);
     this.interop = new Interop(device, this.#queue, this.#storage);
     device.lost.then(({ message, reason }) => {

@@ -11,7 +11,7 @@ export interface Block extends Resource {
   freedAt: number;
 }
 
-export type MemoryStatistics = Pick<BackendStatistics, "buffersCreated" | "bytesInUse" | "bytesReserved">;
+export type MemoryStatistics = Pick<BackendStatistics, "buffersCreated" | "bytesInUse" | "peakBytes" | "bytesReserved">;
 
 const SMALLEST_BLOCK = 256;
 /** Free blocks may hold twice the most that was ever in use, and this much more, before a new one displaces them. */
@@ -31,7 +31,6 @@ export class Pool {
   readonly #statistics: MemoryStatistics;
   /** By size, youngest first. Always taking the oldest makes a repeated program meet its bind groups again. */
   readonly #free = new Map<number, Block[]>();
-  #peakBytes = 0;
   #sweeps = 0;
 
   constructor(device: GPUDevice, usage: number, maxBytes: number, statistics: MemoryStatistics) {
@@ -55,7 +54,7 @@ export class Pool {
     const position = free.findLastIndex((block) => !block.failure && !(isForUpload && block.queuedUses > 0));
     const block = position < 0 ? this.#create(size) : free.splice(position, 1)[0];
     this.#statistics.bytesInUse += size;
-    this.#peakBytes = Math.max(this.#peakBytes, this.#statistics.bytesInUse);
+    this.#statistics.peakBytes = Math.max(this.#statistics.peakBytes, this.#statistics.bytesInUse);
     return block;
   }
 
@@ -90,7 +89,7 @@ export class Pool {
 
   #create(size: number): Block {
     const statistics = this.#statistics;
-    const hasTooMany = () => statistics.bytesReserved - statistics.bytesInUse > 2 * this.#peakBytes + SPARE_BYTES;
+    const hasTooMany = () => statistics.bytesReserved - statistics.bytesInUse > 2 * statistics.peakBytes + SPARE_BYTES;
     if (hasTooMany()) this.#release(hasTooMany);
     const what = `The GPU could not allocate ${size} bytes`;
     let buffer: GPUBuffer | undefined;

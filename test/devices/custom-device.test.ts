@@ -11,7 +11,7 @@ class CallingDevice extends BoxingDevice {
 }
 
 describe.each(devices)("beside the %s", (local) => {
-  let box;
+  let box: BoxingDevice;
   beforeEach(async () => {
     await useDevice(local);
     box = new BoxingDevice();

@@ -87,3 +87,28 @@ const ENGINE = {
 export function engine(): typeof ENGINE {
   return ENGINE;
 }
+
+const flags = new Map<string, unknown>();
+
+const ENVIRONMENT = {
+  /** Remembers a flag. */
+  set: (name: string, value: unknown): void => void flags.set(name, value),
+  /** Remembers several. */
+  setFlags(given: Readonly<Record<string, unknown>>): void {
+    for (const [name, value] of Object.entries(given)) flags.set(name, value);
+  },
+  /** What `set` was given, or else `undefined`. */
+  get: (name: string): unknown => flags.get(name),
+  /** `get`, as a boolean. */
+  getBool: (name: string): boolean => Boolean(flags.get(name)),
+  /** `get`, as a number. */
+  getNumber: (name: string): number => Number(flags.get(name) ?? 0),
+};
+
+/** TensorFlow.js's flags, so that programs which set them still run. None has any effect here. */
+export function env(): typeof ENVIRONMENT {
+  return ENVIRONMENT;
+}
+
+/** Does nothing: there are no checks to turn off. */
+export function enableProdMode(): void {}

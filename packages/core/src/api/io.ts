@@ -2,14 +2,16 @@
 
 import { withCheckpoints } from "../formats/checkpoint/chunk.ts";
 import type { CheckpointEntry, LoadCheckpointOptions } from "../formats/checkpoint/index.ts";
+import type { LoadSafetensorsOptions, SafetensorsListing } from "../formats/safetensors.ts";
 import type * as files from "../io/index.ts";
 import type { Cancellable, Mount, MountItem, ReadOptions, Uri } from "../io/index.ts";
 import { withFiles } from "../ops/files/chunk.ts";
-import { currentDevice, fromHost, Tensor } from "../runtime/index.ts";
-import { defineChunk } from "../table/index.ts";
+import { currentDevice, dispose, fromHost, Owner, Tensor } from "../runtime/index.ts";
+import { defineChunk, importChunk } from "../table/index.ts";
 import { ensure } from "../tensor/index.ts";
 
 export type { CheckpointEntry, LoadCheckpointOptions } from "../formats/checkpoint/index.ts";
+export type { LoadSafetensorsOptions, SafetensorsListing } from "../formats/safetensors.ts";
 export type * from "../io/file-system.ts";
 export type { FileContents, InputFile, Mount, MountItem, OutputFile, Progress, ReadOptions, Uri } from "../io/index.ts";
 
@@ -76,4 +78,42 @@ export async function saveNpy(uri: Uri, tensor: Tensor): Promise<void> {
   ensure(tensor instanceof Tensor, () => "saveNpy takes a URI and then a tensor");
   const array = await tensor.read(true);
   await withNpy(({ writeNpy }) => writeNpy(uri, array));
+}
+
+const loadSafetensorsCode = () => importChunk("safetensors files", () => import("../formats/safetensors.ts"));
+
+/** The name, dtype and shape of each tensor in a safetensors file, and its metadata. It reads only the header. */
+export async function listSafetensors(uri: Uri, options?: Cancellable): Promise<SafetensorsListing> {
+  return (await loadSafetensorsCode()).listSafetensors(uri, options);
+}
+
+/**
+ * The tensors of a safetensors file, by name. 8-bit floats become float32.
+ *
+ * @example
+ * const { weight, bias } = await tf.io.loadSafetensors("model.safetensors");
+ */
+export async function loadSafetensors(uri: Uri, options?: LoadSafetensorsOptions): Promise<Record<string, Tensor>> {
+  const device = currentDevice();
+  return (await loadSafetensorsCode()).readSafetensors(uri, device, options);
+}
+
+/** Writes a safetensors file, with the values that the tensors and variables have at the call. */
+export async function saveSafetensors(
+  uri: Uri,
+  tensors: Readonly<Record<string, Tensor>>,
+  options?: { readonly metadata?: Readonly<Record<string, string>> },
+): Promise<void> {
+  const named = Object.entries(tensors ?? {});
+  ensure(
+    Object.prototype.toString.call(tensors) === "[object Object]" &&
+      named.every(([, tensor]) => tensor instanceof Tensor && !tensor.isDisposed),
+    () => "saveSafetensors takes a URI and then an object of tensors that are not disposed",
+  );
+  const snapshots = named.map(([name, tensor]): [string, Tensor] => [name, tensor.share(Owner.internal)]);
+  try {
+    await (await loadSafetensorsCode()).writeSafetensors(uri, snapshots, options?.metadata);
+  } finally {
+    dispose(snapshots);
+  }
 }

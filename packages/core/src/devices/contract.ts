@@ -38,6 +38,7 @@ export interface OpTaker extends Device {
   copyIn(tensor: Tensor): Tensor;
   copyOut(tensor: Tensor, target: Device): Tensor | Promise<HostTensor>;
   reaches(other: Device): boolean;
+  fetchesFrom(other: Device): boolean;
 }
 
 export function takesOps(device: Device | undefined): device is OpTaker {

@@ -105,6 +105,11 @@ export abstract class CustomDevice<Data = unknown> extends Device {
     return other === this;
   }
 
+  /** Whether `copyIn` takes the handles of `other`, and copies them without the host. It may give a pending tensor. */
+  fetchesFrom(_other: Device): boolean {
+    return false;
+  }
+
   /**
    * A tensor on this device. If `shape` has unknown parts, `finalShape` settles them, or rejects with the op's
    * failure. Ops on the tensor do not wait for it.

@@ -29,7 +29,16 @@ import { type DType, ensure, isOpaque, StatusError, UNKNOWN } from "../tensor/in
 import { type DeviceOp, type OpTaker, takesOps } from "./contract.ts";
 import { HeldVariable, newResource, runOn } from "./held-variable.ts";
 import { chooseDevice, involvesCustomDevice, isLocalState } from "./placement.ts";
-import { checkResult, consult, copyIn, holderOf, toLocal, transfer } from "./transfers.ts";
+import {
+  checkResult,
+  consult,
+  copyIn,
+  holderOf,
+  isAwaitedOnDevice,
+  isFetchable,
+  toLocal,
+  transfer,
+} from "./transfers.ts";
 
 const READS = new Set(["ReadVariableOp", "VariableShape", "VarIsInitializedOp", "ResourceGather", "ResourceGatherNd"]);
 
@@ -82,22 +91,22 @@ function withInputsOn(
     const holder = holderOf(input);
     return holder !== undefined && device.reaches(holder);
   };
+  const bring = (input: Tensor) => device.copies.obtain(input, () => copyIn(device, input));
   const staged = inputs.map((input) => {
     if (isThere(input)) return input;
     if (device.takesOpsAsGiven) return holderOf(input) ? input : toLocal(input);
     ensure(!isOpaque(input.dtype) || !holderOf(input), () => {
       return `it has a ${input.dtype} on ${input.device}, which ${device.name} cannot reach`;
     });
+    if (isFetchable(device, input)) return isSuspended(input.value) ? copyIn(device, input) : bring(input);
     return isLocalState(input) ? mirror(device, input) : (device.copies.find(input) ?? input);
   });
-  // One that is pending under the device's name will be a handle of its own.
-  const needsHost = (input: Tensor) => !isThere(input) && !(isSuspended(input.value) && input.placement === device);
+  const needsHost = (input: Tensor) => !isThere(input) && !isAwaitedOnDevice(input);
   const isReady = (input: Tensor) => isThere(input) || device.takesOpsAsGiven || isAvailable(actual(input.value));
   if (isClaimed(staged) || !staged.every(isReady)) {
     const retry = (arrived: Tensor[]) => withInputsOn(device, name, types, arrived, send);
     return withAmbient({ device }, () => suspend(name, types, staged, (at) => needsHost(staged[at]), retry));
   }
-  const bring = (input: Tensor) => device.copies.obtain(input, () => copyIn(device, input));
   const outputs = send(staged.map((input) => (isThere(input) || device.takesOpsAsGiven ? input : bring(input))));
   if (!Array.isArray(outputs) || outputs.length !== types.length) {
     throw new StatusError("INTERNAL", `${device.name} must give an array of ${types.length} outputs`);

@@ -5,6 +5,7 @@ import {
   type Device,
   fromHost,
   isAvailable,
+  isSuspended,
   NO_RECORDERS,
   Owner,
   pendingOutputs,
@@ -71,9 +72,20 @@ export function toLocal(tensor: Tensor, target: Device = ambient.context.cpu): T
   return withAmbient({ device: target }, () => pendingOutputs("_copy", [type], results))[0];
 }
 
-/** A handle of `device` for a tensor that is available on this thread. */
+/** Whether `device` can copy the tensor straight from the custom device that has it. */
+export function isFetchable(device: OpTaker, source: Tensor): boolean {
+  const holder = holderOf(source);
+  return holder !== undefined && device.fetchesFrom(holder);
+}
+
+/** Whether it is pending under a custom device's name, and so may turn out to be a handle of that device. */
+export function isAwaitedOnDevice(tensor: Tensor): boolean {
+  return isSuspended(tensor.value) && tensor.placement.isCustom && holderOf(tensor) === undefined;
+}
+
+/** A handle of `device` for a tensor that is available on this thread, or that it can fetch. */
 export function copyIn(device: OpTaker, source: Tensor): Tensor {
-  const copy = consult(() => device.copyIn(toLocal(source)));
+  const copy = consult(() => device.copyIn(isFetchable(device, source) ? source : toLocal(source)));
   checkResult(device, copy, (source.value.forward ?? source).type);
   return copy;
 }
@@ -90,6 +102,11 @@ export function transfer(source: Tensor, target: Device): Tensor {
   if (isOpaque(source.dtype) && !target.takesOpsAsGiven) {
     const message = `A ${source.dtype} tensor cannot be copied to ${target.name}; make it there`;
     throw new StatusError("UNIMPLEMENTED", message);
+  }
+  if (isFetchable(target, source)) return copyIn(target, source);
+  if (isAwaitedOnDevice(source) && !target.takesOpsAsGiven) {
+    const retry = ([arrived]: Tensor[]) => [transfer(arrived, target)];
+    return withAmbient({ device: target }, () => suspend("_copy", [source.type], [source], () => false, retry))[0];
   }
   const local = toLocal(source);
   if (isAvailable(local.value) || target.takesOpsAsGiven) return copyIn(target, local);

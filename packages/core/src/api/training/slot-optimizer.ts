@@ -1,8 +1,8 @@
 import { cast } from "../../ops/emit.ts";
-import { Tensor, tensor, type Variable, variable, withoutRecording } from "../../runtime/index.ts";
+import { ambient, Tensor, tensor, type Variable, variable, withoutRecording } from "../../runtime/index.ts";
 import { areCompatible, type DType, ensure, formatShape, isFloat } from "../../tensor/index.ts";
 import { asStep, type NamedTensor, Optimizer, pairGradients, type VariableGradients } from "./optimizer.ts";
-import { Slots, workingType } from "./slots.ts";
+import { beside, Slots, workingType } from "./slots.ts";
 
 /** What a rule may use in one step, in the dtype that the variables are updated in. */
 export interface Step {
@@ -19,8 +19,10 @@ export abstract class SlotOptimizer extends Optimizer {
   declare static readonly className: string;
   /** The names of the constructor's arguments, which are also properties. */
   declare static readonly settings: readonly string[];
-  readonly #rate: Variable;
-  readonly #count: Variable;
+  #rate: Variable;
+  #count: Variable;
+  /** Once a graph has captured those two, they must stay the same variables. */
+  #isTraced = false;
   readonly #slots: Slots;
   /** A float32 variable for the rule to update in place of each 16-bit one. */
   readonly #standIns = new Slots(["float32"], 0);
@@ -48,7 +50,7 @@ export abstract class SlotOptimizer extends Optimizer {
     this.learningRate = rate;
   }
 
-  /** The number of steps taken. */
+  /** The number of steps taken. After a traced step in another process, read `iter` from `getWeights` instead. */
   get iterations(): number {
     return this.#count.dataSync()[0];
   }
@@ -93,6 +95,11 @@ export abstract class SlotOptimizer extends Optimizer {
 
   #apply(pairs: readonly [Variable, Tensor][]): void {
     const slots = this.#slots.of(pairs.map(([weights]) => weights));
+    if (ambient.tracer !== undefined && !this.#isTraced && pairs.length > 0) {
+      // A step can go to another process as one function only if all its variables are there.
+      [this.#rate, this.#count] = [this.#rate, this.#count].map((own) => beside(pairs[0][0], own));
+      this.#isTraced = true;
+    }
     this.#count.assignAdd(1);
     const updates: Partial<Record<DType, Update>> = {};
     for (const [position, [weights, gradient]] of pairs.entries()) {
@@ -122,6 +129,8 @@ export abstract class SlotOptimizer extends Optimizer {
     this.#slots.restore(weights.filter((weight) => weight !== count));
     const [steps] = await count.tensor.data();
     this.#count.assign(steps);
+    // It is lost with the rest if it was on a task that died.
+    this.#rate.assign(this.#learningRate);
   }
 
   override dispose(): void {

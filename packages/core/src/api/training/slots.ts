@@ -25,7 +25,7 @@ function suits({ dtype, partialShape }: Variable, variable: Variable): boolean {
 }
 
 /** `slot`; or in its place a copy on `variable`'s device, if an update could not reach both. */
-function beside({ placement }: Variable, slot: Variable): Variable {
+export function beside({ placement }: Variable, slot: Variable): Variable {
   if (slot.placement === placement || !(placement.isCustom || slot.placement.isCustom)) return slot;
   using original = slot;
   return scoped(() => withAmbient({ tracer: undefined }, () => new Variable(original.to(placement), false, slot.name)));

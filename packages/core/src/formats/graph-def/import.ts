@@ -88,8 +88,25 @@ export class ImportedFunctions implements FunctionSource {
   readonly #policy: NodePolicy;
 
   constructor(definitions: readonly FunctionDef[] = [], policy: NodePolicy = {}) {
-    for (const definition of definitions) this.#definitions.set(definition.signature?.name ?? "", definition);
+    for (const definition of definitions) this.add(definition);
     this.#policy = policy;
+  }
+
+  /** It takes the place of any function of the same name. */
+  add(definition: FunctionDef): void {
+    const name = definition.signature?.name ?? "";
+    this.remove(name);
+    this.#definitions.set(name, definition);
+  }
+
+  remove(name: string): void {
+    this.#imported.get(name)?.graph.dispose();
+    this.#imported.delete(name);
+    this.#definitions.delete(name);
+  }
+
+  clear(): void {
+    for (const name of this.#definitions.keys()) this.remove(name);
   }
 
   signatureOf(name: string): OpDef | undefined {

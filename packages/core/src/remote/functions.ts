@@ -1,0 +1,103 @@
+// Functions on their way to a service: what may go, and under which names.
+import { Exporter, type FunctionNames } from "../formats/graph-def/index.ts";
+import { type GraphFunction, resolveFunction } from "../graph/index.ts";
+import { type Attrs, type FunctionReference, findOp, hasOp, type OpDefinition } from "../table/index.ts";
+import type { Item } from "./messages.ts";
+
+/** An op can reach files only through the sandbox that this attr names, so no list of such ops has to be kept. */
+export function touchesFiles(op: string): boolean {
+  return hasOp(op) && findOp(op).attrs._sandbox !== undefined;
+}
+
+function functionAttrsOf({ attrs }: OpDefinition): string[] {
+  return Object.keys(attrs).filter((name) => attrs[name].kind === "func");
+}
+
+/** The functions that an op's attrs name. */
+export function functionsIn(op: string, attrs: Attrs): FunctionReference[] {
+  if (!hasOp(op)) return [];
+  return functionAttrsOf(findOp(op)).flatMap((name) => attrs[name] ?? []) as FunctionReference[];
+}
+
+/** `attrs`, with each function replaced. */
+export function mapFunctions(
+  definition: OpDefinition,
+  attrs: Attrs,
+  replace: (reference: FunctionReference) => FunctionReference,
+): Attrs {
+  let result = attrs;
+  for (const name of functionAttrsOf(definition)) {
+    const value = attrs[name] as FunctionReference | FunctionReference[] | undefined;
+    if (value !== undefined) result = { ...result, [name]: Array.isArray(value) ? value.map(replace) : replace(value) };
+  }
+  return result;
+}
+
+/** A service lacks our private ops, and would not hold a model's file ops to its sandbox. */
+function staysHere({ op, attrs }: { readonly op: string; readonly attrs: Attrs }): boolean {
+  return (op.startsWith("_") && op !== "_CustomGradient") || (touchesFiles(op) && Boolean(attrs._sandbox));
+}
+
+const travellers = new WeakMap<GraphFunction, boolean>();
+
+export function canFunctionTravel(callee: GraphFunction): boolean {
+  if (!travellers.has(callee)) travellers.set(callee, !callee.reachable.some(({ nodes }) => nodes.some(staysHere)));
+  return travellers.get(callee) as boolean;
+}
+
+export function canOpTravel(op: string, attrs: Attrs): boolean {
+  return !staysHere({ op, attrs }) && functionsIn(op, attrs).map(resolveFunction).every(canFunctionTravel);
+}
+
+/** Two models may each have a function of the same name. */
+class PrefixingExporter extends Exporter {
+  prefix = "";
+
+  override addFunction(definition: GraphFunction, names?: FunctionNames): string {
+    return super.addFunction(definition, { ...names, name: `${this.prefix}${definition.name.replace(/\W/g, "_")}` });
+  }
+}
+
+interface Registration {
+  readonly name: string;
+  dispose(): void;
+}
+
+let registrationCount = 0;
+
+/** The functions that one service has been sent. Each is removed there when it is disposed or collected here. */
+export class FunctionRegistry {
+  readonly #send: (item: Item) => void;
+  readonly #isPortable: boolean;
+  readonly #registrations = new WeakMap<GraphFunction, Registration>();
+  readonly #collected = new FinalizationRegistry<string[]>((names) => this.#remove(names));
+
+  constructor(send: (item: Item) => void, isPortable: boolean) {
+    this.#send = send;
+    this.#isPortable = isPortable;
+  }
+
+  /** The name by which the service knows `callee`. The first call sends it, with all that it calls. */
+  nameOf(callee: GraphFunction): string {
+    const known = this.#registrations.get(callee);
+    if (known !== undefined) return known.name;
+    const exporter = new PrefixingExporter({ isPortable: this.#isPortable });
+    exporter.prefix = `eagerflow_${++registrationCount}_`;
+    const name = exporter.addFunction(callee);
+    const names = exporter.functions.map(({ signature }) => signature?.name as string);
+    for (const definition of exporter.functions) this.#send({ kind: "register", definition });
+    const dispose = () => {
+      if (this.#registrations.get(callee) === registration) this.#registrations.delete(callee);
+      this.#remove(names);
+    };
+    const registration = { name, dispose };
+    this.#registrations.set(callee, registration);
+    this.#collected.register(callee, names);
+    callee.graph.notifyOnDispose(registration);
+    return name;
+  }
+
+  #remove(names: string[]): void {
+    for (const name of names.splice(0)) this.#send({ kind: "remove", name });
+  }
+}

@@ -1,0 +1,126 @@
+// The items for one life of a service, gathered into batches.
+import { BlamedError } from "../runtime/faults.ts";
+import { ambient, type Executor } from "../runtime/index.ts";
+import { StatusError, toStatusError } from "../tensor/index.ts";
+import { FunctionRegistry } from "./functions.ts";
+import { byteLengthOf, type Failure, type Item, type Link, type Result } from "./messages.ts";
+
+/** A batch goes at once at this length, so that a worker can start while a long loop is still queueing. */
+const BATCH_LENGTH = 2048;
+/** The most ops, and bytes of their data, that may be waiting for an answer. */
+export const MAX_UNANSWERED_OPS = 250_000;
+export const MAX_UNANSWERED_BYTES = 4 * 2 ** 30;
+
+/** Takes an item's result, or its failure. */
+export type Listener = (error: StatusError | undefined, result: Result) => void;
+
+interface Batch {
+  readonly items: Item[];
+  readonly listeners: (Listener | undefined)[];
+  readonly executor: Executor;
+  /** Ends the executor's wait. */
+  finish?(): void;
+  ops: number;
+  bytes: number;
+}
+
+export class Outbox {
+  readonly link: Link;
+  readonly functions: FunctionRegistry;
+  /** Why nothing more can be sent, once that is so. */
+  loss: StatusError | undefined = undefined;
+  readonly #task: string;
+  readonly #unanswered = new Set<Batch>();
+  #open: Batch | undefined;
+  #ops = 0;
+  #bytes = 0;
+  #lastError: { readonly failure: Failure; readonly error: StatusError } | undefined;
+
+  constructor(task: string, link: Link) {
+    this.#task = task;
+    this.link = link;
+    this.functions = new FunctionRegistry((item) => this.post(item), link.isTensorFlow === true);
+  }
+
+  /** Throws unless the service is there, and one more op with `bytes` of data may be queued. */
+  ensureRoom(bytes = 0): void {
+    if (this.loss !== undefined) throw this.loss;
+    if (this.#ops < MAX_UNANSWERED_OPS && this.#bytes + bytes <= MAX_UNANSWERED_BYTES) return;
+    const backlog = `${this.#task} has yet to answer ${this.#ops} ops with ${this.#bytes} bytes of data`;
+    const limits = `the limits are ${MAX_UNANSWERED_OPS} and ${MAX_UNANSWERED_BYTES}`;
+    const remedy = "`await t.data()` for some result, or `await tf.currentContext().wait()`, now and then";
+    throw new StatusError("RESOURCE_EXHAUSTED", `${backlog}, and ${limits}; ${remedy}`);
+  }
+
+  /** Queues an item, which goes with all the others that are posted before the caller next waits. */
+  post(item: Item, listener?: Listener): void {
+    if (this.loss !== undefined) return void listener?.(this.loss, undefined);
+    if (this.#open !== undefined && this.#open.executor !== ambient.context.executor) this.#flush();
+    this.#open ??= this.#begin();
+    const batch = this.#open;
+    const [ops, bytes] = [item.kind === "free" ? 0 : 1, item.kind === "tensor" ? byteLengthOf(item.tensor) : 0];
+    batch.ops += ops;
+    batch.bytes += bytes;
+    this.#ops += ops;
+    this.#bytes += bytes;
+    batch.listeners.push(listener);
+    if (batch.items.push(item) >= BATCH_LENGTH) this.#flush();
+  }
+
+  /** `post` for an item whose result is wanted. */
+  request(item: Item): Promise<Result> {
+    return new Promise((resolve, reject) =>
+      this.post(item, (error, result) => (error ? reject(error) : resolve(result))),
+    );
+  }
+
+  #begin(): Batch {
+    const { executor } = ambient.context;
+    const batch: Batch = { items: [], listeners: [], executor, ops: 0, bytes: 0 };
+    this.#unanswered.add(batch);
+    executor.track(new Promise((finish) => Object.assign(batch, { finish })));
+    queueMicrotask(() => this.#open === batch && this.#flush());
+    return batch;
+  }
+
+  #flush(): void {
+    const batch = this.#open as Batch;
+    this.#open = undefined;
+    new Promise<Result[]>((resolve) => resolve(this.link.enqueue(batch.items))).then(
+      (results) => this.#answer(batch, results),
+      (thrown) => this.lose(toStatusError(thrown, "UNAVAILABLE")),
+    );
+  }
+
+  /** With no results, the batch was lost. */
+  #answer(batch: Batch, results: readonly Result[] | undefined): void {
+    if (!this.#unanswered.delete(batch)) return;
+    this.#ops -= batch.ops;
+    this.#bytes -= batch.bytes;
+    for (const [position, listener] of batch.listeners.entries()) {
+      const result = results?.[position];
+      const error = results === undefined ? this.loss : result?.failure && this.errorOf(result.failure);
+      if (error !== undefined && batch.executor.isAsync && batch.ops > 0) batch.executor.failures.error ??= error;
+      listener?.(error, result);
+    }
+    batch.finish?.();
+  }
+
+  /** All that depends on one failure gets one object, by which the runtime knows that it has been reported. */
+  errorOf(failure: Failure): StatusError {
+    const { code, message } = failure;
+    if (this.#lastError?.failure.message !== message || this.#lastError.failure.code !== code) {
+      this.#lastError = { failure, error: new BlamedError(code, `${message} (on ${this.#task})`) };
+    }
+    return this.#lastError.error;
+  }
+
+  /** Fails all that is unanswered, and all that comes later. */
+  lose({ code, message, cause }: StatusError): void {
+    if (this.loss !== undefined) return;
+    this.loss = new BlamedError(code, message.includes(this.#task) ? message : `${this.#task}: ${message}`, { cause });
+    this.#open = undefined;
+    for (const batch of this.#unanswered) this.#answer(batch, undefined);
+    this.link.close();
+  }
+}

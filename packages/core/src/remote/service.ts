@@ -1,0 +1,241 @@
+// Runs a client's items in a context of this process.
+import { ImportedFunctions } from "../formats/graph-def/index.ts";
+import { Effects } from "../graph/effects.ts";
+import { type GraphFunction, resolveFunction } from "../graph/index.ts";
+import {
+  type Context,
+  endCall,
+  execute,
+  fromHost,
+  isAvailable,
+  NO_RECORDERS,
+  Owner,
+  scoped,
+  type Tensor,
+  tensor,
+  withAmbient,
+} from "../runtime/index.ts";
+import { type Attrs, type FunctionReference, findOp, hasOp } from "../table/index.ts";
+import { ensure, StatusError } from "../tensor/index.ts";
+import type { Budget } from "./budget.ts";
+import { functionsIn, mapFunctions, touchesFiles } from "./functions.ts";
+import {
+  byteLengthOf,
+  type Failure,
+  failureOf,
+  type HandleId,
+  type Item,
+  isHandleId,
+  keyOf,
+  type OperationItem,
+  outputsOf,
+  type Result,
+} from "./messages.ts";
+
+export interface ServiceOptions {
+  /** For a client that is not trusted: ops that touch files are refused. */
+  readonly refusesFiles?: boolean;
+  readonly budget?: Budget;
+}
+
+/** No live sandbox has this id, so it allows nothing. */
+const NO_FILES = -1;
+
+/** The far end of a `Link`: the tensors and functions of one client. */
+export class Service {
+  readonly #context: Context;
+  readonly #options: ServiceOptions;
+  readonly #handles = new Map<string, Tensor>();
+  /** Why a handle that the client counts on was never made. */
+  readonly #failures = new Map<string, Failure>();
+  readonly #functions: ImportedFunctions;
+  readonly #harmless = new WeakSet<GraphFunction>();
+
+  constructor(context: Context, options: ServiceOptions = {}) {
+    this.#context = context;
+    this.#options = options;
+    this.#functions = new ImportedFunctions([], { sandbox: options.refusesFiles ? NO_FILES : 0 });
+  }
+
+  /** How many tensors the client has here. */
+  get handleCount(): number {
+    return this.#handles.size;
+  }
+
+  /** Starts all of `items` before it returns, so calls may overlap. A failure stops only what depends on it. */
+  async enqueue(items: readonly Item[]): Promise<Result[]> {
+    const results: Result[] = new Array(items.length);
+    const waits: Promise<void>[] = [];
+    for (const [position, item] of items.entries()) {
+      try {
+        const result = this.run(item);
+        if (!(result instanceof Promise)) results[position] = result;
+        else {
+          const settled = result.catch((thrown) => ({ failure: failureOf(thrown) }));
+          waits.push(settled.then((outcome) => void results.fill(outcome, position, position + 1)));
+        }
+      } catch (thrown) {
+        const failure = failureOf(thrown);
+        for (const output of outputsOf(item)) this.#failures.set(keyOf(output), failure);
+        results[position] = { failure };
+      }
+    }
+    await Promise.all(waits);
+    return results;
+  }
+
+  /** Runs one item, and throws or rejects if it fails. */
+  run(item: Item): Result | Promise<Result> {
+    switch (item.kind) {
+      case "operation":
+        return this.#operate(item);
+      case "tensor":
+        this.#options.budget?.ensureRoom(byteLengthOf(item.tensor));
+        return void this.#keep(item.id, [fromHost(item.tensor, this.#deviceOf(item), false, Owner.internal)], []);
+      case "read":
+        return this.tensorOf(item.handle)
+          .read(true)
+          .then((read) => ({ tensor: read }));
+      case "free":
+        return void this.#free(keyOf(item.handle));
+      case "register":
+        return void this.#functions.add(item.definition);
+      case "remove":
+        return void this.#functions.remove(item.name);
+    }
+  }
+
+  /** The service's own handle. */
+  tensorOf(handle: HandleId): Tensor {
+    const key = keyOf(handle);
+    const found = this.#handles.get(key);
+    if (found !== undefined) return found;
+    const { code, message } = this.#failures.get(key) ?? { code: "INVALID_ARGUMENT", message: `No tensor is ${key}` };
+    throw new StatusError(code, message);
+  }
+
+  /** The client's name for a device has its own job and task. */
+  #deviceOf({ device }: { readonly device: string }) {
+    return this.#context.findDevice(device.replace(/^.*(?=\/device:)|^\/job:.*/, ""));
+  }
+
+  #operate(item: OperationItem): Result | Promise<Result> {
+    const { budget } = this.#options;
+    const context = this.#context;
+    let outcome: Tensor | undefined;
+    const outputs = withAmbient(
+      { context, device: this.#deviceOf(item), tracer: undefined, recorders: NO_RECORDERS },
+      () =>
+        scoped(() => {
+          const inputs = item.inputs.map((input) => (isHandleId(input) ? this.tensorOf(input) : fromHost(input)));
+          const call = () =>
+            budget === undefined ? this.#call(item, inputs) : budget.during(() => this.#call(item, inputs));
+          const effects = new Effects();
+          const results = effects.watch(call);
+          // With no outputs to carry a late failure, the result has to.
+          const guarded = effects.guard(results.length > 0 ? results : [tensor(true)]);
+          budget?.noteWrites(inputs, results.length > 0);
+          if (results.length === 0)
+            outcome = isAvailable(guarded[0].value) ? undefined : guarded[0].share(Owner.internal);
+          const kept = results.length > 0 ? guarded.map((output) => output.share(Owner.internal)) : [];
+          this.#keep(item.id, kept, inputs);
+          return kept;
+        }),
+    );
+    if (item.isFunction) endCall();
+    if (outcome !== undefined) return awaitOutcome(outcome);
+    if (item.bytes !== undefined) return undefined;
+    if (outputs.every(({ value }) => value.arrival === undefined)) return { shapes: outputs.map(({ shape }) => shape) };
+    return this.#awaitShapes(outputs);
+  }
+
+  async #awaitShapes(outputs: readonly Tensor[]): Promise<Result> {
+    // The client may free them meanwhile.
+    const held = outputs.map((output) => output.share(Owner.internal));
+    try {
+      for (const output of held) await output.ready();
+      this.#options.budget?.keep(
+        outputs.filter(({ isDisposed }) => !isDisposed),
+        [],
+      );
+      return { shapes: held.map(({ shape }) => shape) };
+    } finally {
+      for (const output of held) output.dispose();
+    }
+  }
+
+  #call({ name, isFunction, attrs }: OperationItem, inputs: readonly Tensor[]): Tensor[] {
+    if (isFunction || (!hasOp(name) && this.#functions.signatureOf(name) !== undefined)) {
+      const reference = this.#functions.bind({ name, attrs: {} });
+      const definition = resolveFunction(reference);
+      this.#checkFunction(reference);
+      return definition.call(inputs);
+    }
+    const definition = findOp(name);
+    ensure(!name.startsWith("_"), () => `${name} is not an op that a client may call`);
+    const bound = mapFunctions(definition, attrs, (reference) => this.#functions.bind(reference));
+    this.#checkOp(name, bound);
+    return execute(definition, inputs, bound);
+  }
+
+  #checkOp(name: string, attrs: Attrs): void {
+    if (!this.#options.refusesFiles) return;
+    if (touchesFiles(name)) {
+      throw new StatusError("PERMISSION_DENIED", `${name} touches files, which a server refuses; run it on the client`);
+    }
+    for (const reference of functionsIn(name, attrs)) this.#checkFunction(reference);
+  }
+
+  #checkFunction(reference: FunctionReference): void {
+    // `SymbolicGradient` may name an op in place of a function.
+    if (hasOp(reference.name)) this.#checkOp(reference.name, reference.attrs);
+    const target = reference.target as GraphFunction | undefined;
+    if (target === undefined || this.#harmless.has(target)) return;
+    // A function that calls itself meets this entry.
+    this.#harmless.add(target);
+    try {
+      for (const { op, attrs } of target.nodes) this.#checkOp(op, attrs);
+    } catch (error) {
+      this.#harmless.delete(target);
+      throw error;
+    }
+  }
+
+  /** Takes over `outputs`. */
+  #keep(op: number, outputs: readonly Tensor[], inputs: readonly Tensor[]): void {
+    try {
+      this.#options.budget?.keep(outputs, inputs);
+    } catch (error) {
+      for (const output of outputs) output.dispose();
+      throw error;
+    }
+    for (const [output, kept] of outputs.entries()) {
+      const key = keyOf({ op, output });
+      this.#free(key);
+      this.#handles.set(key, kept);
+    }
+  }
+
+  #free(key: string): void {
+    this.#failures.delete(key);
+    const handle = this.#handles.get(key);
+    if (handle === undefined) return;
+    const { resource } = handle.value;
+    this.#handles.delete(key);
+    handle.dispose();
+    this.#options.budget?.refund(handle, resource);
+  }
+
+  /** Frees all that the client has here. The context is left to its owner. */
+  close(): void {
+    for (const key of this.#handles.keys()) this.#free(key);
+    this.#failures.clear();
+    this.#functions.clear();
+  }
+}
+
+async function awaitOutcome(outcome: Tensor): Promise<Result> {
+  using held = outcome;
+  await held.read();
+  return undefined;
+}

@@ -60,7 +60,8 @@ export class Variable<_Rank = unknown> extends Tensor {
     const { tracer } = ambient;
     using first = tracer?.evaluate(initial);
     withAmbient({ tracer: undefined }, () => state.assign(first ?? initial));
-    const handle = resourceHandle(state, Owner.internal);
+    const device = initial.placement.isCustom ? initial.placement : ambient.device;
+    const handle = withAmbient({ device }, () => resourceHandle(state, Owner.internal));
     super(state.type as TensorType, handle.value, initial.placement, Owner.user, handle.id);
     // The variable's own count covers its handle's, so that collecting the variable frees the state.
     handle.value.dropHandle();

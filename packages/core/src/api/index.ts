@@ -12,6 +12,7 @@ export * as math from "./metrics.ts";
 export { upcastType } from "./operands.ts";
 export * from "./ops.ts";
 export * as util from "./plain-arrays.ts";
+export * from "./profiling.ts";
 export * as signal from "./signal.ts";
 export * as sparse from "./sparse.ts";
 export * as spectral from "./spectral.ts";

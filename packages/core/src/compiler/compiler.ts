@@ -68,16 +68,20 @@ export class Compiler {
     return this.#families.obtain(key, () => new Family());
   }
 
-  compile(program: Program, demands: Uint8Array, family: Family, shapes: Shapes): Plan {
-    this.plansCompiled++;
-    const { maxKernelBuffers } = this.#backend;
+  /** Decides what each kernel computes. The plan has a step for each of `groups`. */
+  fuse(program: Program, demands: Uint8Array) {
     const lowered = lower(program, demands, this.blockSize);
     const roots = new Set(lowered.roots.values());
     const graph = withoutWholeScores(roots, this.#backend, this.blockSize);
-    const tasks = tasksOf(chooseInlining(graph, roots, this.#backend), roots);
-    const drafts = groupTasks(tasks, roots, maxKernelBuffers).map(({ group, stored }) =>
-      simplifyAxes(draftOf(group, stored)),
-    );
+    const inlining = chooseInlining(graph, roots, this.#backend);
+    const groups = groupTasks(tasksOf(inlining, roots), roots, this.#backend.maxKernelBuffers);
+    return { lowered, graph, inlined: inlining.inlined, groups };
+  }
+
+  compile(program: Program, demands: Uint8Array, family: Family, shapes: Shapes): Plan {
+    this.plansCompiled++;
+    const { lowered, groups } = this.fuse(program, demands);
+    const drafts = groups.map(({ group, stored }) => simplifyAxes(draftOf(group, stored)));
 
     const { outputs, recipes } = chooseOutputs(
       program,
@@ -103,6 +107,7 @@ export class Compiler {
       }),
     );
     return new Plan(this.#backend, {
+      origin: { program, demands },
       steps,
       recipes,
       immediates: lowered.immediates,

@@ -2,7 +2,7 @@ import type { Backend } from "../ir/index.ts";
 import { type HostData, type StatusError, type StorageType, toStatusError } from "../tensor/index.ts";
 import type { ImmediateLayout } from "./immediates.ts";
 import type { Launch } from "./kernel-cache.ts";
-import type { Instruction } from "./program.ts";
+import type { Instruction, Program } from "./program.ts";
 
 /** Buffers are named by their position in a table that each run fills anew, starting with the inputs. */
 export interface PlanStep {
@@ -20,7 +20,12 @@ export interface Handover {
   readonly step: number;
 }
 
+/** Takes the place of `Backend.launch`, and is also told the position of the step. */
+export type Launcher = (program: unknown, buffers: readonly unknown[], parameters: Uint32Array, step: number) => void;
+
 export interface PlanParts {
+  /** What it was compiled from. */
+  readonly origin: { readonly program: Program; readonly demands: Uint8Array };
   readonly steps: readonly PlanStep[];
   readonly immediates: ImmediateLayout;
   readonly inputSlots: readonly number[];
@@ -50,7 +55,7 @@ export class Plan {
   }
 
   /** Starts the kernels. `table` comes with the buffers of `inputSlots`, and is left with those of `outputs`. */
-  run(table: unknown[], immediates: readonly HostData[]): Interruption | undefined {
+  run(table: unknown[], immediates: readonly HostData[], launcher?: Launcher): Interruption | undefined {
     const backend = this.#backend;
     const { steps } = this.parts;
     const words = this.parts.immediates.encode(immediates);
@@ -65,7 +70,8 @@ export class Plan {
           const { patches } = launch;
           for (let at = 0; at < patches.length; at += 2) launch.words[patches[at]] = words[patches[at + 1]];
           const bound = buffers.map((position) => table[position]);
-          backend.launch(launch.program, bound, launch.words);
+          if (launcher === undefined) backend.launch(launch.program, bound, launch.words);
+          else launcher(launch.program, bound, launch.words, step);
         }
         for (const position of frees) {
           backend.free(table[position]);

@@ -3,6 +3,7 @@ import { type Attrs, fromResults, type OpDefinition } from "../table/index.ts";
 import { decodeNumbers, ensure, type HostTensor, UNKNOWN } from "../tensor/index.ts";
 import { ambient, currentDevice, withAmbient, withoutRecording } from "./ambient.ts";
 import { fromHost } from "./creation.ts";
+import { profiling } from "./probe.ts";
 import { checkPlacement, deviceFor, engineFor, queue } from "./queueing.ts";
 import { actual, isAvailable, isSuspended } from "./reading.ts";
 import { routing } from "./routing.ts";
@@ -249,7 +250,9 @@ function runOnHost(signature: Signature, inputs: readonly Tensor[]): Tensor[] {
   const { prototype } = signature;
   const { definition, attrs } = prototype;
   const device = currentDevice().type === "CPU" ? currentDevice() : ambient.context.cpu;
-  const results = definition.entry.host?.(prototype.name(inputs.map((input) => input.readSync())), attrs);
+  const operands = prototype.name(inputs.map((input) => input.readSync()));
+  const compute = () => definition.entry.host?.(operands, attrs);
+  const results = profiling.probe ? profiling.probe.onHostOp(definition.name, inputs, compute) : compute();
   const toTensors = (given: unknown, owner: Owner) =>
     fromResults<HostTensor>(definition, given).map((result) => fromHost(result, device, false, owner));
   if (!(results instanceof Promise)) return toTensors(results, Owner.scope);

@@ -9,6 +9,7 @@ export { Executor } from "./executor.ts";
 export * from "./gpu-buffers.ts";
 export * from "./invoke.ts";
 export * from "./op-builder.ts";
+export * from "./probe.ts";
 export { checkPlacement, queue } from "./queueing.ts";
 export { actual, isAvailable, isSuspended } from "./reading.ts";
 export * from "./routing.ts";
@@ -18,7 +19,7 @@ export { suspendedValues } from "./suspension.ts";
 export * from "./tensor.ts";
 export * from "./tensor-type.ts";
 export { Trie, type TrieNode } from "./trie.ts";
-export { type Holding, type Resource, Value, type Variant } from "./value.ts";
+export { type Holding, type Resource, totals, Value, type Variant } from "./value.ts";
 export * from "./variable.ts";
 export * from "./variable-state.ts";
 export {

@@ -19,6 +19,8 @@ export interface TensorType {
   readonly shape: PartialShape;
   /** The number of elements; `UNKNOWN` unless the whole shape is known. */
   readonly size: number;
+  /** Such as `Tensor float32 [2, 3]`. */
+  readonly summary: string;
 }
 
 const types = new Trie<TensorType>(50_000);
@@ -26,7 +28,12 @@ const types = new Trie<TensorType>(50_000);
 export function tensorType(dtype: DType, shape: PartialShape): TensorType {
   const start = types.root.step(dtype);
   const node = shape === null ? start : start.stepThrough(shape);
-  node.item ??= { dtype, shape: shape && Object.freeze([...shape]), size: checkedSize(dtype, shape) };
+  node.item ??= {
+    dtype,
+    size: checkedSize(dtype, shape),
+    shape: shape && Object.freeze([...shape]),
+    summary: `Tensor ${dtype} ${formatShape(shape)}`,
+  };
   return node.item;
 }
 

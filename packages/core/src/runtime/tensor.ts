@@ -14,7 +14,7 @@ import {
   sizeOf,
   UNKNOWN,
 } from "../tensor/index.ts";
-import { ambient } from "./ambient.ts";
+import { ambient, NO_RECORDERS, withAmbient } from "./ambient.ts";
 import { type Device, LOCAL_TASK } from "./device.ts";
 import { loadFloat16Array, type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
 import { formatElements } from "./format.ts";
@@ -110,6 +110,8 @@ export function latestTensorId(): number {
 /** A handle to immutable values on a device. The type parameter, a rank in TensorFlow.js, is accepted and unused. */
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: `api/chained.ts` installs what the interface declares.
 export class Tensor<_Rank = unknown> {
+  /** @internal A browser's console previews only an object's own fields, and the first of them first. */
+  readonly summary: string;
   /** Tapes follow this. */
   readonly id: number;
   /** @internal */
@@ -123,6 +125,7 @@ export class Tensor<_Rank = unknown> {
 
   /** @internal */
   constructor(type: TensorType, value: Value, placement: Device, owner: Owner = Owner.scope, id: number = ++lastId) {
+    this.summary = type.summary;
     this.id = id;
     this.value = value;
     this.type = type;
@@ -295,12 +298,22 @@ export class Tensor<_Rank = unknown> {
   toString(): string {
     let body: string;
     try {
-      body = `\n${formatElements(this.readSync())}`;
+      // Logging a variable adds no read to a tape or a graph, and uses up no report of a failed assignment.
+      using snapshot = withAmbient({ tracer: undefined, recorders: NO_RECORDERS }, () => this.share(Owner.internal));
+      const value = actual(snapshot.value);
+      const isUnread = !isSuspended(value) && !isAvailable(value) && value.holding === undefined;
+      if (isUnread) body = " (not read from its device yet; use `t.print()` or `await t.array()`)";
+      else body = `${snapshot.partialShape?.length === 0 ? " " : "\n"}${formatElements(snapshot.readSync())}`;
     } catch (error) {
       if (!(error instanceof StatusError)) throw error;
       body = ` (${this.value.holding?.summarize() ?? error.message})`;
     }
     return `Tensor ${this.dtype} ${formatShape(this.partialShape)}${body}`;
+  }
+
+  /** @internal In a browser's console, a click on this shows the values. */
+  get contents(): string {
+    return this.toString();
   }
 
   /** What `JSON.stringify` shows. For the values, use `await t.array()`. */

@@ -42,8 +42,8 @@ export interface Holding {
   summarize(): string | undefined;
 }
 
-/** What `memory()` reports. */
-export const totals = { handles: 0, bytes: 0 };
+/** What `memory()` reports, and the high-water mark that a profile reads and resets. */
+export const totals = { handles: 0, bytes: 0, peakBytes: 0 };
 
 interface Copy {
   readonly engine: Engine;
@@ -116,7 +116,9 @@ export class Value {
   }
 
   addHandle(): void {
-    if (this.handles++ === 0) totals.bytes += this.bytes;
+    if (this.handles++ > 0) return;
+    totals.bytes += this.bytes;
+    if (totals.bytes > totals.peakBytes) totals.peakBytes = totals.bytes;
   }
 
   dropHandle(): void {

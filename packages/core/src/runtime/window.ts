@@ -2,6 +2,7 @@
 import { Demand, type Instruction, type Operation, type Plan, PlanSite, type Slot } from "../compiler/index.ts";
 import { type HostData, type StatusError, toStatusError } from "../tensor/index.ts";
 import type { Engine } from "./engine.ts";
+import { profiling } from "./probe.ts";
 import { Value } from "./value.ts";
 
 /** Past a soft limit, a window is cut where its first op comes round again, so that a loop's windows recur. */
@@ -225,14 +226,17 @@ export class Window {
 
   #run(last: Step, values: readonly Value[], makers: readonly (Step | undefined)[], demands: Uint8Array): void {
     const engine = this.#engine;
+    const { probe } = profiling;
+    const start = probe && performance.now();
     last.site ??= new PlanSite(engine.compiler, describe(last));
     const compiledBefore = engine.compiler.plansCompiled;
     const plan = last.site.planFor(demands);
-    if (engine.compiler.plansCompiled > compiledBefore) this.#cacheLoad += values.length;
+    const isNew = engine.compiler.plansCompiled > compiledBefore;
+    if (isNew) this.#cacheLoad += values.length;
     const { inputSlots, donations, outputs } = plan.parts;
     const table = inputSlots.map((slot) => values[slot].bufferOn(engine));
     const immediates = plan.parts.immediates.slots.map((slot) => values[slot].host as HostData);
-    const interruption = plan.run(table, immediates);
+    const interruption = plan.run(table, immediates, probe?.onPlan(engine, plan, isNew ? start : undefined));
     const end = interruption?.step ?? Number.POSITIVE_INFINITY;
     for (const { slot, step } of donations) if (step < end) values[slot].surrender();
     for (const { slot, position, step } of outputs) if (step < end) values[slot].adopt(engine, table[position]);

@@ -1,6 +1,6 @@
 // Which ops each kernel of a plan computes. Plans do not keep that, so that it costs nothing until someone asks: the
 // window is fused once more, with each op noting the nodes that it makes.
-import { type Apply, type Compiler, type Operation, type Plan, reachedBy } from "../../compiler/index.ts";
+import type { Apply, Compiler, Operation, Plan } from "../../compiler/index.ts";
 import { type LazyTensor, type Node, nextId, underlying } from "../../ir/index.ts";
 import type { Shape } from "../../tensor/index.ts";
 
@@ -60,12 +60,16 @@ export function attribute(compiler: Compiler, plan: Plan): Attribution[] {
   const standInFor = noting(calls);
   const { program, demands } = plan.parts.origin;
   const instructions = program.instructions.map((each) => ({ ...each, operation: standInFor(each.operation) }));
-  const { groups, inlined } = compiler.fuse({ ...program, instructions }, demands);
+  const { graph, inlined, groups } = compiler.fuse({ ...program, instructions }, demands);
   const ownersOf = (nodes: Iterable<Node>) => [...nodes].flatMap((node) => ownerOf(calls, node) ?? []);
 
   const kernels = groups.map(({ group, stored }) => {
     const nodes = new Set(group.tasks.flatMap(({ node, target }) => [node, target]));
-    for (const { node } of group.tasks) for (const inner of reachedBy(node, inlined)) nodes.add(inner);
+    // Iterating a set also visits what is added meanwhile.
+    for (const node of nodes) {
+      const sources = graph.get(node)?.map(({ source }) => underlying(source as Node)) ?? [];
+      for (const source of sources) if (inlined.has(source)) nodes.add(source);
+    }
     const reads = new Set(group.tasks.flatMap(({ loads }) => loads.map(({ source }) => source)));
     return { members: new Set(ownersOf(nodes)), targets: stored.map(({ target }) => target), reads };
   });

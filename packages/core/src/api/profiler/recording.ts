@@ -69,9 +69,8 @@ const PROBE: Probe = {
     const launchedAt = performance.now();
     const results = compute();
     const timing = since(launchedAt);
-    // The results are one host tensor, or a record of them; or a promise, if the op waits for a file or for its code.
-    const given = Object(results);
-    const outputs = ("shape" in given && "data" in given ? [given] : Object.values(given).flat()) as HostTensor[];
+    // An op that waits for a file, or for its code, has no outputs yet.
+    const outputs = (results instanceof Promise ? [] : [results ?? []].flat()) as HostTensor[];
     const description = {
       ops: [name],
       inputShapes: inputs.map(({ shape }) => shape),

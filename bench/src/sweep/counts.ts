@@ -1,7 +1,7 @@
 // The sweep on the GPU, where it counts instead of timing: dispatches, reads that an op needs, and results on the CPU.
 import { FAST_COMPILE_TOGGLE, selectAdapter } from "../../../scripts/hosts/adapter.ts";
-import { type Call, operandsOf } from "./calls.ts";
-import { grow } from "./growing.ts";
+import { type Call, operandsOf } from "../../../test/conformance/calls.ts";
+import { grow } from "../../../test/conformance/growing.ts";
 import { Prepared, resultSizes, tf } from "./ours.ts";
 
 /** Too many for the host to answer from its own copies, and few enough for a software adapter. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { root } from "../../../scripts/hosts/programs.ts";
-import { type Call, mapOperands, type Operand } from "./calls.ts";
+import { type Call, mapOperands, type Operand } from "../../../test/conformance/calls.ts";
 
 const base64 = (bytes: ArrayBufferView) =>
   Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString("base64");

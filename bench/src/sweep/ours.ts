@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type * as Eagerflow from "@eagerflow/core";
 import { root } from "../../../scripts/hosts/programs.ts";
-import { type Call, mapOperands } from "./calls.ts";
+import { type Call, mapOperands } from "../../../test/conformance/calls.ts";
 
 type Tensor = Eagerflow.Tensor;
 type RawOp = (args: Record<string, unknown>) => Tensor | (Tensor | Tensor[])[];

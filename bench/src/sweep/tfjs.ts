@@ -2,8 +2,8 @@
 import { createRequire } from "node:module";
 import { findOp } from "@eagerflow/core/table";
 import type { io, Tensor } from "@tensorflow/tfjs";
+import type { Call, Operand } from "../../../test/conformance/calls.ts";
 import type { Tf } from "../engines/tf-like.ts";
-import type { Call, Operand } from "./calls.ts";
 import { readSize } from "./ours.ts";
 
 const load = createRequire(import.meta.url);

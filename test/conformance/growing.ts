@@ -1,8 +1,9 @@
 // Makes a large call out of a small one. It knows nothing of any op: it tries stretching each extent wherever that
 // number occurs, and keeps the changes that the op accepts.
-import { mix } from "../../../test/conformance/cases.ts";
-import { sizeOf } from "../arrays.ts";
+
+import { sizeOf } from "@eagerflow/core/tensor";
 import { type Call, mapOperands, type Operand, operandsOf } from "./calls.ts";
+import { mix } from "./cases.ts";
 
 /** The most elements in any of a call's results, or `undefined` if the op refuses the call. */
 export type Trial = (call: Call) => number | undefined;
@@ -45,7 +46,7 @@ function repeated(operand: Operand, shape: number[]): Operand {
 }
 
 /** The call with `to` for each extent that is `from`, and if `inConstants`, for each such axis length or size too. */
-function stretched(call: Call, from: number, to: number, inConstants: boolean): Call {
+export function stretched(call: Call, from: number, to: number, inConstants: boolean): Call {
   const inputs = mapOperands(call, (operand, name): Operand => {
     if (!operand.isData) {
       if (!inConstants || !/int/.test(operand.dtype)) return operand;
@@ -55,15 +56,15 @@ function stretched(call: Call, from: number, to: number, inConstants: boolean): 
     }
     const fixed = windowRank(name, operand, call);
     const shape = operand.shape.map((extent, axis) => (extent === from && axis >= fixed ? to : extent));
-    return sizeOf(shape) === sizeOf([...operand.shape]) ? operand : repeated(operand, shape);
+    return sizeOf(shape) === sizeOf(operand.shape) ? operand : repeated(operand, shape);
   });
   return { ...call, inputs };
 }
 
-const largestInput = (call: Call) => Math.max(0, ...operandsOf(call).map(({ shape }) => sizeOf([...shape])));
+const largestInput = (call: Call) => Math.max(0, ...operandsOf(call).map(({ shape }) => sizeOf(shape)));
 
 /** The extents that might grow, innermost first, and for an op that makes a tensor from sizes, those sizes. */
-function extentsOf(call: Call): number[] {
+export function extentsOf(call: Call): number[] {
   const operands = operandsOf(call);
   const extents = operands.flatMap(({ shape, isData }) => (isData ? shape.toReversed() : []));
   const sizes = operands.flatMap(({ values, isData }) => (isData ? [] : Array.from(values as number[], Number)));

@@ -1,8 +1,9 @@
-// The calls that the sweep times. Each starts as one of the op's conformance cases, so a new op needs nothing here.
+// Cases as plain calls, for the fuzzer and the benchmark's sweep. Neither needs to be told of a new op.
 import { allOps } from "@eagerflow/core/table";
 import "@eagerflow/core";
-import type { RecordedTensor } from "../../../test/conformance/cases.ts";
-import { type Case, inputValues, isRecordedTensor, readCases } from "../../../test/conformance/cases.ts";
+import type { RecordedTensor } from "./cases.ts";
+import { type Case, inputValues, isRecordedTensor, readCases } from "./cases.ts";
+import { isDataOperand } from "./residency.ts";
 
 type Values = ReturnType<typeof inputValues>;
 
@@ -43,7 +44,7 @@ const tensorsOf = ({ kwargs }: Case) => Object.values(kwargs).flat().filter(isRe
 const dtypeOf = ({ id }: Case) => id.split("/")[2].split("-")[0];
 
 /** Whether the case is like real use: no error, nothing empty, and no special values. */
-function isOrdinary(candidate: Case): boolean {
+export function isOrdinary(candidate: Case): boolean {
   const tensors = [...tensorsOf(candidate), ...(candidate.outputs ?? []).flat().filter(isRecordedTensor)];
   const isPlain = ({ dtype, shape, data }: RecordedTensor) =>
     !shape.includes(0) && (dtype === "string" || !data?.some((value) => typeof value === "string"));
@@ -57,7 +58,7 @@ function merit(candidate: Case): number {
   return (candidate.grad ? 100 : 0) + (isLarge ? 0 : 50) + Math.max(0, ...growable);
 }
 
-function callOf(source: Case, constants: readonly string[]): Call {
+export function callOf(source: Case): Call {
   const inputs: Record<string, Operand | Operand[]> = {};
   const attrs: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(source.kwargs)) {
@@ -66,7 +67,7 @@ function callOf(source: Case, constants: readonly string[]): Call {
         dtype: tensor.dtype,
         shape: tensor.shape,
         values: inputValues(tensor),
-        isData: !constants.includes(name),
+        isData: isDataOperand(source.op, name),
       };
     };
     if (isRecordedTensor(value)) inputs[name] = toOperand(value);
@@ -81,12 +82,12 @@ function callOf(source: Case, constants: readonly string[]): Call {
 /** A small call for each op of the table that has cases, in each of its common dtypes. */
 export function smallCalls(casesFolder: string): Call[] {
   const cases = [...readCases({ cases: casesFolder }).values()].flat().filter(isOrdinary);
-  return allOps().flatMap(({ name, entry: { constants = [], sizedBy = [] } }) => {
+  return allOps().flatMap(({ name }) => {
     const own = cases.filter(({ op }) => op === name);
     const common = COMMON_DTYPES.filter((dtype) => own.some((candidate) => dtypeOf(candidate) === dtype));
     return (common.length > 0 ? common : own.slice(0, 1).map(dtypeOf)).map((dtype) => {
       const [best] = own.filter((candidate) => dtypeOf(candidate) === dtype).sort((a, b) => merit(b) - merit(a));
-      return callOf(best, [...constants, ...sizedBy]);
+      return callOf(best);
     });
   });
 }

@@ -8,10 +8,11 @@ import {
   type StorageType,
   type TypedArray,
 } from "@eagerflow/core/tensor";
+import type { Tuner } from "../background/tuner.ts";
 import { evaluate } from "../printer/indices.ts";
 import { fuseAttention } from "../schedules/attention-form.ts";
 import { planKernel } from "../schedules/index.ts";
-import type { Plan } from "../schedules/plan.ts";
+import type { Passes } from "../schedules/plan.ts";
 import type { Target } from "../target.ts";
 import { failureOf, gpuFailure } from "./errors.ts";
 import { MAP_READ, STAGING_USAGE, STORAGE_USAGE } from "./flags.ts";
@@ -20,12 +21,21 @@ import { type Pipeline, Pipelines } from "./pipelines.ts";
 import { Pool } from "./pool.ts";
 import { type GpuBuffer, Queue } from "./queue.ts";
 import type { TimingListener } from "./stopwatch.ts";
+import { inBackground } from "./timers.ts";
 
-interface Program {
-  readonly plan: Plan;
-  readonly pipelines: Pipeline[];
+export { targetOf } from "../target.ts";
+
+export interface Program {
+  readonly kernel: Kernel;
+  /** The backend's when it was planned. Once that changes, its next launch plans it again. */
+  target: Target;
+  plan: Passes;
+  pipelines: Pipeline[];
+  launches: number;
 }
 
+/** A kernel goes to the tuner at this launch. */
+const HOT_LAUNCHES = 16;
 /** Indices are int32, and a grid may overshoot the last one. */
 const MAX_ADDRESSED_BYTES = 2 ** 31 - 2 ** 24;
 /** A free buffer goes back to the system after one to two of these intervals. */
@@ -33,14 +43,6 @@ const SWEEP_MILLISECONDS = 10_000;
 
 function wholeWords(bytes: number): number {
   return Math.ceil(bytes / 4) * 4;
-}
-
-/** A timer that does not keep Node or Deno running. */
-function inBackground(task: () => void, milliseconds: number): void {
-  const timer = setTimeout(task, milliseconds);
-  const { Deno } = globalThis as { Deno?: { unrefTimer(timer: unknown): void } };
-  if (typeof timer === "object") timer.unref();
-  else Deno?.unrefTimer(timer);
 }
 
 export class GpuBackend implements Backend<GpuBuffer, Program> {
@@ -56,7 +58,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   readonly maxKernelBuffers: number;
   readonly maxBufferBytes: number;
   readonly fuseAttention = fuseAttention;
-  readonly target: Target;
+  target: Target;
   readonly interop: Interop;
   /** Set once the device is lost. */
   loss: StatusError | undefined;
@@ -67,6 +69,10 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   readonly #storage: Pool;
   readonly #staging: Pool;
   #isSweeping = false;
+  #isTuning: boolean;
+  #bench: GpuBackend | undefined;
+  #tuner: Promise<Tuner> | undefined;
+  #float16Trial: Promise<void> | undefined;
 
   constructor(device: GPUDevice, target: Target, description: string) {
     const { maxBufferSize, maxStorageBufferBindingSize } = device.limits;
@@ -75,6 +81,8 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.maxKernelBuffers = target.maxBuffers;
     this.maxBufferBytes = Math.min(maxBufferSize, maxStorageBufferBindingSize, MAX_ADDRESSED_BYTES) & ~15;
     this.#device = device;
+    // Deno compiles on the caller's thread, where the tuner's candidates would hold up calls.
+    this.#isTuning = !target.isSoftware && !("Deno" in globalThis);
     this.#queue = new Queue(device);
     this.#pipelines = new Pipelines(device, this.statistics);
     this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics);
@@ -162,17 +170,59 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     }
   }
 
+  /** Destroys the buffers that are free. */
+  trim(): void {
+    for (const pool of [this.#storage, this.#staging]) pool.trim();
+  }
+
+  /** A second backend on the device, whose work shows in neither the pools nor the statistics of this one. */
+  get bench(): GpuBackend {
+    this.#bench ??= new GpuBackend(this.#device, this.target, this.description);
+    this.#bench.#isTuning = false;
+    return this.#bench;
+  }
+
+  setTuning(isOn: boolean): void {
+    this.#isTuning = isOn;
+    if (this.target.isReproducible === isOn) this.target = { ...this.target, isReproducible: !isOn };
+  }
+
+  /** Settles once it is known whether kernels may use `f16`. Until then they run without. */
+  tryFloat16(): Promise<void> {
+    const trial = async () => {
+      if (!this.#device.features.has("shader-f16")) return;
+      const { roundsFloat16Exactly } = await import("../background/float16-trial.ts");
+      if (await roundsFloat16Exactly(this.bench)) this.target = { ...this.target, hasFloat16: true };
+    };
+    this.#float16Trial ??= trial().catch(() => undefined);
+    return this.#float16Trial;
+  }
+
   compile(kernel: Kernel): Program {
-    const plan = planKernel(kernel, this.target);
-    return { plan, pipelines: plan.passes.map((pass) => this.#pipelines.for(pass)) };
+    if (kernel.buffers.some(({ dtype }) => dtype === "float16")) this.tryFloat16();
+    return this.compileFor(kernel, {});
+  }
+
+  compileFor(kernel: Kernel, variation: Partial<Target>): Program {
+    return this.programOf(kernel, planKernel(kernel, { ...this.target, ...variation }));
+  }
+
+  programOf(kernel: Kernel, plan: Passes): Program {
+    const pipelines = plan.passes.map((pass) => this.#pipelines.for(pass));
+    return { kernel, target: this.target, plan, pipelines, launches: 0 };
+  }
+
+  #tune(program: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array): void {
+    const { target } = this;
+    const sizes = buffers.map(({ dtype, length }) => ({ dtype, length }));
+    const hot = { program, buffers: sizes, parameters: parameters.slice() };
+    this.#tuner ??= import("../background/tuner.ts").then(({ Tuner }) => new Tuner(this.bench));
+    // Without the tuner's code, kernels keep their default schedules.
+    this.#tuner.then((tuner) => tuner.tune(hot, () => this.target === target && !this.loss)).catch(() => undefined);
   }
 
   sourceOf({ plan }: Program): string {
     return plan.passes.map(({ code }) => code).join("\n\n// The next pass\n");
-  }
-
-  async whenCompiled({ pipelines }: Program): Promise<void> {
-    await Promise.all(pipelines.map(({ pending }) => pending));
   }
 
   launch(program: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array): void {
@@ -202,11 +252,14 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   }
 
   #dispatch(
-    { plan, pipelines }: Program,
+    program: Program,
     buffers: readonly GpuBuffer[],
     parameters: Uint32Array,
     listen?: () => TimingListener,
   ): void {
+    if (program.target !== this.target) Object.assign(program, this.compile(program.kernel));
+    if (this.#isTuning && ++program.launches === HOT_LAUNCHES) this.#tune(program, buffers, parameters);
+    const { plan, pipelines } = program;
     const scratch: GpuBuffer[] = [];
     try {
       for (const { dtype, length } of plan.scratch) scratch.push(this.allocate(dtype, evaluate(length, parameters)));
@@ -247,6 +300,6 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   }
 
   async idle(): Promise<void> {
-    await this.#afterCopy([], 0, () => this.#device.queue.onSubmittedWorkDone());
+    await Promise.all([this.#afterCopy([], 0, () => this.#device.queue.onSubmittedWorkDone()), this.#float16Trial]);
   }
 }

@@ -67,17 +67,14 @@ async function connect(gpu: GPU | GPUDevice, acceptsSoftware: boolean): Promise<
 }
 
 async function backendOn(device: GPUDevice, info: GPUAdapterInfo): Promise<GpuBackend> {
-  const { GpuBackend } = await importBackend();
-  const { vendor, architecture, description, isFallbackAdapter: isSoftware } = info;
-  const target = {
-    maxBuffers: device.limits.maxStorageBuffersPerShaderStage,
-    maxWorkgroupBytes: device.limits.maxComputeWorkgroupStorageSize,
-    // WebGPU does not tell. Too high a guess costs a few needless passes, and too low a one leaves cores idle.
-    cores: vendor === "nvidia" ? 128 : 32,
-    isSoftware,
-  };
+  const { GpuBackend, targetOf } = await importBackend();
+  const { vendor, architecture, description } = info;
   const name = info.device || architecture;
-  return new GpuBackend(device, target, [...new Set([vendor, name, description])].filter(Boolean).join(" "));
+  return new GpuBackend(
+    device,
+    targetOf(device, info),
+    [...new Set([vendor, name, description])].filter(Boolean).join(" "),
+  );
 }
 
 /** The backend of a `GPU`, which later calls share unless its device is lost. Gives nothing if no adapter will do. */

@@ -74,6 +74,10 @@ export class Pool {
     return this.#free.size > 0;
   }
 
+  trim(): void {
+    this.#release(() => true);
+  }
+
   #release(isUnwanted: (block: Block) => boolean): void {
     for (const [size, free] of this.#free) {
       const kept = free.filter((block) => {
@@ -104,7 +108,7 @@ export class Pool {
     if (buffer === undefined) throw gpuFailure("RESOURCE_EXHAUSTED", what, refusal);
     const pending = outcome.then((failure) => {
       Object.assign(block, { pending: undefined, failure });
-      if (failure) this.#release(() => true);
+      if (failure) this.trim();
     });
     const block: Block = {
       id: statistics.buffersCreated++,

@@ -1,14 +1,16 @@
 // How a shader reaches a buffer. The body calls accessors, and the binding's type is settled once all are known.
-import { type KernelBuffer, scalarTypeOf } from "@eagerflow/core/ir";
+import { type KernelBuffer, type Source, scalarTypeOf } from "@eagerflow/core/ir";
 import { DTYPES } from "@eagerflow/core/tensor";
+import type { Target } from "../target.ts";
 import { range } from "./indices.ts";
 import { typeName } from "./operators.ts";
 
 /** A quad is four elements from a multiple of four. Stores to a packed buffer take an element's bits as a `u32`. */
 export type Accessor = "load" | "loadQuad" | "store" | "storeQuad" | "atomic";
 
-export function isPacked({ dtype }: KernelBuffer): boolean {
-  return DTYPES[dtype].bytes < 4;
+/** Whether WGSL has no array of its elements, so that several share a word. */
+export function isPacked({ dtype }: Source, { hasFloat16 }: Target): boolean {
+  return DTYPES[dtype].bytes < 4 && !(hasFloat16 && dtype === "float16");
 }
 
 type Bodies = { readonly element: string } & Partial<Record<Accessor, string>>;
@@ -39,33 +41,41 @@ function packedBodies({ dtype, access }: KernelBuffer, name: string): Bodies {
   };
 }
 
-function plainBodies(type: string, name: string, used: ReadonlySet<Accessor>): Bodies {
+/** The accessors take and give `type`, and the array holds `stored`. */
+function plainBodies(type: string, stored: string, name: string, used: ReadonlySet<Accessor>): Bodies {
   if (used.has("atomic")) return { element: `atomic<${type === "i32" ? type : "u32"}>` };
+  const as = (wanted: string, text: string) => (type === stored ? text : `${wanted}(${text})`);
   // A store to one lane of a vector may rewrite the other three.
   if (!used.has("store") && (used.has("loadQuad") || used.has("storeQuad"))) {
     return {
-      element: `vec4<${type}>`,
-      load: `return ${name}[i / 4][i % 4];`,
-      loadQuad: `return ${name}[i / 4];`,
-      storeQuad: `${name}[i / 4] = v;`,
+      element: `vec4<${stored}>`,
+      load: `return ${as(type, `${name}[i / 4][i % 4]`)};`,
+      loadQuad: `return ${as("vec4f", `${name}[i / 4]`)};`,
+      storeQuad: `${name}[i / 4] = ${as("vec4h", "v")};`,
     };
   }
   const lanes = range(4).map((lane) => `${name}[i + ${lane}]`);
   return {
-    element: type,
-    load: `return ${name}[i];`,
-    loadQuad: `return vec4(${lanes.join(", ")});`,
-    store: `${name}[i] = v;`,
-    storeQuad: lanes.map((place, lane) => `${place} = v[${lane}];`).join(" "),
+    element: stored,
+    load: `return ${as(type, `${name}[i]`)};`,
+    loadQuad: `return vec4(${lanes.map((place) => as(type, place)).join(", ")});`,
+    store: `${name}[i] = ${as(stored, "v")};`,
+    storeQuad: lanes.map((place, lane) => `${place} = ${as(stored, `v[${lane}]`)};`).join(" "),
   };
 }
 
 /** The declaration of `buffer${binding}`, and of the accessors that are `used`, which end in the same number. */
-export function bindingText(buffer: KernelBuffer, binding: number, used: ReadonlySet<Accessor>): string {
+export function bindingText(
+  buffer: KernelBuffer,
+  binding: number,
+  used: ReadonlySet<Accessor>,
+  target: Target,
+): string {
   const name = `buffer${binding}`;
   const type = typeName(scalarTypeOf(buffer.dtype));
-  const stored = isPacked(buffer) ? "u32" : type;
-  const bodies = isPacked(buffer) ? packedBodies(buffer, name) : plainBodies(type, name, used);
+  const stored = isPacked(buffer, target) ? "u32" : type;
+  const element = buffer.dtype === "float16" ? "f16" : type;
+  const bodies = isPacked(buffer, target) ? packedBodies(buffer, name) : plainBodies(type, element, name, used);
   const signatures = {
     load: `(i: u32) -> ${type}`,
     loadQuad: `(i: u32) -> vec4<${type}>`,

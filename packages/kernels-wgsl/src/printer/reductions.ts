@@ -15,6 +15,7 @@ import {
 import { ceilOver, countOf, type Point, plus, pointsAt, range, times } from "./indices.ts";
 import { isWide, operatorText, typeName } from "./operators.ts";
 import type { Shader } from "./shader.ts";
+import { canUseSubgroups, publishedStep, subgroupSpan, usualSpan } from "./subgroups.ts";
 
 /** Threads that take turns at the points of a loop. */
 export interface Turns {
@@ -67,6 +68,23 @@ function accumulate(shader: Shader, { reducer, type }: Combination, total: strin
 
 /** The most values that one thread combines between two barriers. */
 const RADIX = 16;
+/** With members further apart than this, few subgroups hold more than two. */
+const MAX_SHUFFLED_SPACING = 8;
+
+/** Leaves each subgroup's share of `totals` with its first member, and the identity with the others. */
+function combineInSubgroups(shader: Shader, team: Team, combination: Combination, totals: readonly string[]): void {
+  const span = subgroupSpan(shader, team.size, team.spacing);
+  shader.block(`for (var reach = 1; reach < ${usualSpan(team.size, team.spacing)}; reach *= 2)`, () => {
+    const others = totals.map((total) => shader.name(`subgroupShuffleXor(${total}, u32(reach * ${team.spacing}))`));
+    for (const [position, total] of totals.entries()) {
+      const joined = operatorText(REDUCER_OPERATORS[combination.reducer], combination.type, [total, others[position]]);
+      shader.line(`${total} = select(${total}, ${joined}, reach < ${span});`);
+    }
+  });
+  const identity = shader.value(identityOf(combination.reducer, combination.type));
+  const isFirst = shader.name(`(${shader.value(team.member)} & (${span} - 1)) == 0`);
+  for (const total of totals) shader.line(`${total} = select(${identity}, ${total}, ${isFirst});`);
+}
 
 /** Leaves the team's result in every member's `totals`, with the same bits. All threads of the workgroup must come. */
 export function combineAcross(shader: Shader, team: Team, combination: Combination, totals: readonly string[]): void {
@@ -79,12 +97,14 @@ export function combineAcross(shader: Shader, team: Team, combination: Combinati
   shader.declare(array, `var<workgroup> ${array}: array<array<${type}, ${threads}>, ${capacity}>;`);
   const member = shader.value(team.member);
   const leader = shader.name(`thread - ${member} * ${team.spacing}`);
+  const shuffles = team.spacing <= MAX_SHUFFLED_SPACING && canUseSubgroups(shader, combination.type);
+  if (shuffles) combineInSubgroups(shader, team, combination, totals);
   for (let start = 0; start < totals.length; start += capacity) {
     const batch = totals.slice(start, start + capacity);
     const publish = () => shader.line(batch.map((total, row) => `${array}[${row}][thread] = ${total};`).join("\n"));
-    const gather = (first: string, count: number, spacing: number) => {
+    const gather = (first: string, count: number, spacing: number, step = "1") => {
       for (const [row, total] of batch.entries()) shader.line(`${total} = ${array}[${row}][${first}];`);
-      shader.block(`for (var other = 1; other < ${count}; other++)`, () => {
+      shader.block(`for (var other = ${step}; other < ${count}; other += ${step})`, () => {
         for (const [row, total] of batch.entries()) {
           accumulate(shader, combination, total, shader.name(`${array}[${row}][${first} + other * ${spacing}]`));
         }
@@ -92,7 +112,7 @@ export function combineAcross(shader: Shader, team: Team, combination: Combinati
     };
     publish();
     shader.line("workgroupBarrier();");
-    const survivors = team.size > RADIX ? 2 ** Math.floor(Math.log2(team.size) / 2) : team.size;
+    const survivors = team.size > RADIX && !shuffles ? 2 ** Math.floor(Math.log2(team.size) / 2) : team.size;
     if (survivors < team.size) {
       shader.block(`if (${member} < ${survivors})`, () => {
         gather("thread", team.size / survivors, survivors * team.spacing);
@@ -100,7 +120,7 @@ export function combineAcross(shader: Shader, team: Team, combination: Combinati
       });
       shader.line("workgroupBarrier();");
     }
-    gather(leader, survivors, team.spacing);
+    gather(leader, survivors, team.spacing, shuffles ? publishedStep(shader, team.size, team.spacing) : "1");
     shader.line("workgroupBarrier();");
   }
 }

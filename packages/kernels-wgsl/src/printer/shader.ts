@@ -23,7 +23,8 @@ import {
 } from "@eagerflow/core/ir";
 import { DTYPES } from "@eagerflow/core/tensor";
 import type { Target } from "../target.ts";
-import { type Accessor, bindingText } from "./bindings.ts";
+import { type Accessor, bindingText, isPacked } from "./bindings.ts";
+import { nativeOperation } from "./halves.ts";
 import { quadOf } from "./indices.ts";
 import { LIBRARY } from "./library.ts";
 import { conversion, isWide, literal, operatorText, typeName } from "./operators.ts";
@@ -232,7 +233,14 @@ export class Shader {
     return operatorText(operator, a.type, texts);
   }
 
-  #call({ callee, operands, type }: Call): string {
+  #call(call: Call): string {
+    const { callee, operands, type } = call;
+    const native = this.target.hasFloat16 ? nativeOperation(call) : undefined;
+    if (native) {
+      const halves = native.operands.map((operand) => `f16(${this.value(operand)})`);
+      // Hiding the result stops a driver from fusing it with the next operation, which would skip a rounding.
+      return `fromBits(bitcast<u32>(f32${operatorText(native.operator, type, halves)}))`;
+    }
     const texts = operands.map((operand) => this.value(operand));
     if (!this.#functions.has(callee)) this.#functions.set(callee, this.#functions.size);
     const name = ["call", this.#functions.get(callee), ...operands.map((operand) => operand.type)].join("_");
@@ -253,7 +261,8 @@ export class Shader {
   }
 
   #load({ source, operands: [guard, index], type }: Load): string {
-    const quad = this.loadsQuads && DTYPES[source.dtype].bytes === 4 ? quadOf(index) : undefined;
+    const hasQuads = DTYPES[source.dtype].bytes <= 4 && !isPacked(source, this.target);
+    const quad = this.loadsQuads && hasQuads ? quadOf(index) : undefined;
     const accessor = this.access(source as KernelBuffer, quad ? "loadQuad" : "load");
     const position = this.unsigned(quad?.start ?? index);
     let text = `${accessor}(${position})`;
@@ -283,23 +292,30 @@ export class Shader {
   }
 
   finish(): Pass {
-    const parts = Array.from(this.#buffers, ([buffer, used], binding) => bindingText(buffer, binding, used));
+    const parts = Array.from(this.#buffers, ([buffer, used], binding) =>
+      bindingText(buffer, binding, used, this.target),
+    );
     const parameterWords = this.#parameterWords;
     if (parameterWords > 0) {
       const type = `array<vec4u, ${Math.ceil(parameterWords / 4)}>`;
       parts.push(`@group(0) @binding(${parts.length}) var<uniform> parameters: ${type};`);
     }
+    const body = this.#lines.join("\n");
+    const usesSubgroups = body.includes("laneCount");
     parts.push(
       ...this.#declarations.values(),
       "var<private> opaqueZero: u32;",
       `@compute @workgroup_size(${this.thread.extent.low})`,
       "fn main(@builtin(workgroup_id) place: vec3u, @builtin(num_workgroups) grid: vec3u,",
+      ...(usesSubgroups ? ["@builtin(subgroup_size) laneCount: u32, @builtin(subgroup_invocation_id) lane: u32,"] : []),
       "@builtin(local_invocation_index) local: u32) {",
       "opaqueZero = place.z;",
-      this.#lines.join("\n"),
+      body,
       "}",
     );
     let code = parts.join("\n");
+    if (usesSubgroups) code = `enable subgroups;\n${code}`;
+    if (this.target.hasFloat16 && code.includes("f16")) code = `enable f16;\n${code}`;
     // A library function calls only those before it.
     for (const name of Object.keys(LIBRARY).reverse()) {
       if (code.includes(`${name}(`)) code += `\nfn ${name}${LIBRARY[name]}`;

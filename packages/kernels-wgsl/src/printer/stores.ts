@@ -1,12 +1,13 @@
 import { and, type Expression, encodeFloat16, Scalar, type Store } from "@eagerflow/core/ir";
 import { DTYPES } from "@eagerflow/core/tensor";
+import type { Target } from "../target.ts";
 import { isPacked } from "./bindings.ts";
 import { type Point, quadOf, range } from "./indices.ts";
 import type { Shader } from "./shader.ts";
 
 /** What a store accessor takes: the value, or for a packed buffer, its bits. */
-function encoded({ buffer, value }: Store): Expression {
-  if (!isPacked(buffer)) return value;
+function encoded({ buffer, value }: Store, target: Target): Expression {
+  if (!isPacked(buffer, target)) return value;
   const scalar = new Scalar(value);
   if (buffer.dtype === "float16") return encodeFloat16(scalar).expression;
   if (buffer.dtype === "bfloat16") return scalar.bitcast("uint32").shiftRight(16).expression;
@@ -37,7 +38,11 @@ function printWrites(shader: Shader, writes: readonly Store[]): void {
 export function printStores(shader: Shader, stores: readonly Store[], points: readonly Point[]): void {
   const byCondition = new Map<Expression, Store[]>();
   for (const { at, isReal } of points) {
-    const writes = stores.map((store) => ({ ...store, index: at(store.index), value: at(encoded(store)) }));
+    const writes = stores.map((store) => ({
+      ...store,
+      index: at(store.index),
+      value: at(encoded(store, shader.target)),
+    }));
     byCondition.set(isReal, [...(byCondition.get(isReal) ?? []), ...writes]);
   }
   shader.values([...byCondition.values()].flat().flatMap(({ index, value }) => [value, index]));

@@ -29,7 +29,7 @@ import { type Pass, Shader } from "../printer/shader.ts";
 import { crossPoints, printStores } from "../printer/stores.ts";
 import type { Target } from "../target.ts";
 import { expectedCount, powerOfTwo } from "./analysis.ts";
-import { chooseLayout, type Layout, PLAIN, SHORT_REDUCTION, WORKGROUP_SIZE } from "./layout.ts";
+import { chooseLayout, type Layout, PLAIN, SHORT_REDUCTION } from "./layout.ts";
 import type { Plan } from "./plan.ts";
 import { type Loops, splitReductions } from "./split.ts";
 
@@ -57,7 +57,10 @@ export function dealPoints(target: Target, axes: readonly Axis[], layout: Layout
   const teams = product(extents);
   // Smaller workgroups spread a small kernel over more cores.
   const busy = Math.min(teams.high, expectedCount(axes)) * teamSize;
-  const threads = Math.max(teamSize, teamSize > 1 ? powerOfTwo(busy, 32, WORKGROUP_SIZE) : busy > 1 << 14 ? 256 : 64);
+  const threads = Math.max(
+    teamSize,
+    teamSize > 1 ? powerOfTwo(busy, 32, target.groupSize) : busy > 1 << 14 ? target.groupSize : 64,
+  );
   const teamsInGroup = threads / teamSize;
   const groups = ceilOver(teams, teamsInGroup * repeats);
   const shader = new Shader(target, times(groups, part.extent), threads);

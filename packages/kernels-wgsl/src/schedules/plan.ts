@@ -3,6 +3,9 @@ import type { StorageType } from "@eagerflow/core/tensor";
 import type { Pass } from "../printer/shader.ts";
 import type { Target } from "../target.ts";
 
+/** What it takes to run a plan. */
+export type Passes = Pick<Plan, "passes" | "scratch" | "roundWord">;
+
 /** The passes that run one kernel, and the memory that they hand on to one another. */
 export class Plan {
   readonly target: Target;

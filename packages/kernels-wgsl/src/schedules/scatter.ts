@@ -23,6 +23,9 @@ import type { Plan } from "./plan.ts";
 /** Up to this many updates of a slice are applied in order, which gives the same bits at every run. */
 const FEW_UPDATES = 64;
 
+/** A thread for each slice takes its updates one by one, so past this many even a reproducible run uses atomics. */
+const MAX_ORDERED_UPDATES = 1 << 15;
+
 const INTEGER_ATOMICS: Partial<Record<Reducer, string>> = { sum: "atomicAdd", max: "atomicMax", min: "atomicMin" };
 
 function combineAtomically(shader: Shader, reducer: Reducer, store: Store): void {
@@ -63,7 +66,10 @@ export function planScatter(plan: Plan, { axes, sliceAxes, reducer, guard, store
     return;
   }
   // Two words can be added to one at a time, but not compared or multiplied.
-  const isInOrder = expectedCount(axes) < FEW_UPDATES || (isWide(store.value.type) && reducer !== "sum");
+  const needsBothWords = isWide(store.value.type) && reducer !== "sum";
+  const dependsOnOrder = store.value.type === "float32" && (reducer === "sum" || reducer === "product");
+  const most = plan.target.isReproducible && dependsOnOrder ? MAX_ORDERED_UPDATES : FEW_UPDATES - 1;
+  const isInOrder = expectedCount(axes) <= most || needsBothWords;
   const { shader, points } = dealPoints(plan.target, isInOrder ? sliceAxes : [...axes, ...sliceAxes]);
   const [{ at, isReal }] = points;
   const own = { ...store, index: at(store.index), value: at(store.value) };

@@ -74,14 +74,15 @@ function cyclesOf(tile: Tile, size: ProductSize, { cores }: Target): number {
 export function chooseTile(size: ProductSize, target: Target): Tile | undefined {
   if (size.rows < 8 || size.columns < 8 || size.rows * size.columns * size.depth < LEAST_WORK) return undefined;
   const isUnrolled = size.batch * size.rows * size.columns * size.depth >= UNROLLED_WORK;
-  const tiles = SHAPES.flatMap(([rows, columns, threadRows, threadColumns, slices]) => {
+  const cheapestFirst = (tiles: Tile[]) => tiles.sort((a, b) => cyclesOf(a, size, target) - cyclesOf(b, size, target));
+  const bestOfEachShape = SHAPES.flatMap(([rows, columns, threadRows, threadColumns, slices]) => {
+    if (threadRows * threadColumns > target.maxSums) return [];
     const groups = size.batch * Math.ceil(size.rows / rows) * Math.ceil(size.columns / columns);
     const splits = [0, 1, 2, 4].map((perCore) => Math.max(1, Math.floor((perCore * target.cores) / groups)));
-    return [8, 16].flatMap((depth) =>
+    const tiles = [8, 16].flatMap((depth) =>
       splits.map((parts) => ({ rows, columns, threadRows, threadColumns, slices, depth, parts, isUnrolled })),
     );
+    return cheapestFirst(tiles.filter((tile) => workgroupBytes(tile) <= target.maxWorkgroupBytes)).slice(0, 1);
   });
-  return tiles
-    .filter((tile) => workgroupBytes(tile) <= target.maxWorkgroupBytes)
-    .reduce((best, tile) => (cyclesOf(tile, size, target) < cyclesOf(best, size, target) ? tile : best));
+  return cheapestFirst(bestOfEachShape)[target.tileRank];
 }

@@ -3,6 +3,7 @@
 import "./index.ts";
 import { supplyChunk } from "@eagerflow/core/table";
 import * as float16 from "@petamoriken/float16";
+import * as stages from "../packages/core/src/compiler/stages.ts";
 import "../packages/core/src/formats/on-demand.ts";
 import "../packages/core/src/graph/ops/on-demand.ts";
 import * as stretches from "../packages/core/src/graph/stretch.ts";
@@ -17,6 +18,7 @@ import * as wasm from "../packages/kernels-cpu/src/wasm-backend.ts";
 supplyChunk("CPU kernels", wasm);
 supplyChunk("Float16Array", float16);
 supplyChunk("GIF images", gif);
+supplyChunk("growing shapes", stages);
 supplyChunk("JPEG images", jpeg);
 supplyChunk("PNG images", png);
 supplyChunk("matrix decompositions", iterative);

@@ -5,18 +5,11 @@ import * as tf from "eagerflow";
 import { beforeEach, describe, expect, test } from "vitest";
 import { Engine } from "../../packages/core/src/runtime/engine.ts";
 import { counted, devices, useDevice } from "../support/index.ts";
+import { made } from "./made.ts";
 import { peakBytes } from "./peak-bytes.ts";
 
 const oracle = new Context({}, new Engine(new InterpreterBackend()));
 oracle.defaultDevice.engine.compiler.blockSize = Number.POSITIVE_INFINITY;
-
-function made(shape, seed = 1) {
-  const length = shape.reduce((a, b) => a * b);
-  return tf.tensor(
-    Float32Array.from({ length }, (_, i) => Math.sin(i * seed + ((i * i) % 7))),
-    shape,
-  );
-}
 
 const scoresOf = (q, k) => tf.matMul(q, k, false, true).mul(0.4);
 const plain = (q, k, v) => scoresOf(q, k).softmax().matMul(v);

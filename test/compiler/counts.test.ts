@@ -136,6 +136,14 @@ describe.each(devices)("%s", (device) => {
     expect(Array.from(await run(() => repeat(move, tf.tensor(start))))).toEqual(repeat(model, start));
   });
 
+  test("joining 3,000 slices takes a few programs of bounded size", async () => {
+    const data = made([3000, 16]);
+    const { compiles } = await counted(async () => {
+      expect(await run(() => tf.stack(tf.unstack(data).reverse()))).toEqual(await run(() => data.reverse(0)));
+    });
+    expect(compiles).toBeLessThanOrEqual(6);
+  });
+
   test("a slice that moves keeps its plan", async () => {
     const data = made([100, 8]);
     const batchAt = (start) => run(() => data.slice([start, 0], [10, 8]).square().sum());

@@ -157,7 +157,7 @@ function gradientOf(machine, op, x, a, b) {
 }
 
 /** The result of `compute`. Every other tensor that it makes goes to `strays`. */
-function keepingEverything(compute, strays) {
+export function keepingEverything(compute, strays) {
   const scope = [];
   const result = withAmbient({ scope }, compute);
   strays.push(...scope.filter((tensor) => tensor !== result));

@@ -9,7 +9,8 @@ import { chooseInlining } from "./inlining.ts";
 import { History, KernelCache, RecentMap } from "./kernel-cache.ts";
 import { type Lowered, lower } from "./lower.ts";
 import { Plan } from "./plan.ts";
-import { Demand, type Instruction, type Program } from "./program.ts";
+import { Demand, type Instruction, type Program, type StaticType } from "./program.ts";
+import type { Stager } from "./stages.ts";
 import { tasksOf } from "./tasks.ts";
 
 const MAX_FAMILIES = 512;
@@ -29,20 +30,32 @@ const DEVICE_BLOCK_SIZE = 1 << 22;
 /** What has been seen of a window's shapes. */
 type Shapes = "new" | "changing" | "settled";
 
+/** A plan for a window, or for a part of one. */
+export interface Stage {
+  readonly plan: Plan;
+  /** For a part: the window's slot for each of the plan's. Those past the window's own are temporaries of `types`. */
+  readonly slots?: readonly number[];
+  readonly types?: readonly StaticType[];
+}
+
+/** The code that cuts windows into stages, if it has been loaded. */
+export type Staging = () => { Stager: typeof Stager } | undefined;
+
 /** Windows that have the same ops, wired the same way, whatever their shapes. */
 class Family {
   readonly histories = new RecentMap<History>(MAX_HISTORIES);
   shapeCount = 0;
+  latestProgram: Program | undefined;
   #latest: unknown;
   #streak = 0;
   #settledRuns = SETTLED_RUNS;
   #frequentPlans = 0;
 
-  /** Notes a run of a plan that has now run `runs` times, and says whether to specialise it. */
-  noteRun(plan: Plan, runs: number): boolean {
-    this.#streak = plan === this.#latest ? this.#streak + 1 : 1;
-    this.#latest = plan;
-    if (!plan.isWidened) return false;
+  /** Notes a run of stages that have now run `runs` times, and says whether to specialise them. */
+  noteRun(stages: readonly Stage[], runs: number): boolean {
+    this.#streak = stages === this.#latest ? this.#streak + 1 : 1;
+    this.#latest = stages;
+    if (stages.length === 1 && !stages[0].plan.isWidened) return false;
     if (this.#streak < this.#settledRuns) return runs === FREQUENT_RUNS && this.#frequentPlans++ < MAX_FREQUENT_PLANS;
     this.#settledRuns *= 2;
     return true;
@@ -56,11 +69,20 @@ export class Compiler {
   readonly #backend: Backend;
   readonly #kernels: KernelCache;
   readonly #families = new RecentMap<Family>(MAX_FAMILIES);
+  readonly #staging: Staging;
+  #stager: Stager | undefined;
 
-  constructor(backend: Backend) {
+  constructor(backend: Backend, staging: Staging) {
+    this.#staging = staging;
     this.#backend = backend;
     this.blockSize = backend.readSync ? BLOCK_SIZE : DEVICE_BLOCK_SIZE;
     this.#kernels = new KernelCache(backend);
+  }
+
+  get stager(): Stager | undefined {
+    const code = this.#staging();
+    this.#stager ??= code && new code.Stager(this);
+    return this.#stager;
   }
 
   familyOf({ instructions }: Program): Family {
@@ -146,7 +168,7 @@ export class PlanSite {
   readonly #program: Program;
   readonly #family: Family;
   readonly #shapes: Shapes;
-  readonly #entries: { readonly demands: Uint8Array; plan: Plan; runs: number }[] = [];
+  readonly #entries: { readonly demands: Uint8Array; stages: readonly Stage[]; runs: number }[] = [];
 
   constructor(compiler: Compiler, program: Program) {
     this.#compiler = compiler;
@@ -155,17 +177,22 @@ export class PlanSite {
     this.#shapes = ++this.#family.shapeCount > SPECIALISED_SHAPES ? "changing" : "new";
   }
 
-  planFor(demands: Uint8Array): Plan {
+  #whole(demands: Uint8Array, shapes: Shapes): Stage[] {
+    return [{ plan: this.#compiler.compile(this.#program, demands, this.#family, shapes) }];
+  }
+
+  stagesFor(demands: Uint8Array): readonly Stage[] {
     let entry = this.#entries.find((candidate) => sameBytes(candidate.demands, demands));
     if (entry === undefined) {
-      entry = { demands, plan: this.#compiler.compile(this.#program, demands, this.#family, this.#shapes), runs: 0 };
+      const earlier = this.#shapes === "changing" && this.#family.latestProgram;
+      this.#family.latestProgram = this.#program;
+      const stages = earlier && this.#compiler.stager?.stagesOf(this.#program, demands, earlier);
+      entry = { demands, stages: stages || this.#whole(demands, this.#shapes), runs: 0 };
       this.#entries.unshift(entry);
       this.#entries.length = Math.min(this.#entries.length, MAX_PLANS_PER_SITE);
     }
-    if (this.#family.noteRun(entry.plan, ++entry.runs)) {
-      entry.plan = this.#compiler.compile(this.#program, demands, this.#family, "settled");
-    }
-    return entry.plan;
+    if (this.#family.noteRun(entry.stages, ++entry.runs)) entry.stages = this.#whole(demands, "settled");
+    return entry.stages;
   }
 }
 

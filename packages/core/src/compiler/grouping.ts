@@ -22,6 +22,8 @@ import type { Task } from "./tasks.ts";
 const MAX_LONE_ROW_WIDTH = 16_384;
 const MANY_ROWS = 64;
 const MAX_SECOND_COLUMN_LENGTH = 256;
+/** The least that a piece costs, which bounds the stores of a kernel that only joins tensors. */
+const PIECE_COST = 8;
 /** How many of an input's latest readers are tried as siblings. */
 const SIBLING_CANDIDATES = 4;
 
@@ -53,8 +55,9 @@ export class Group implements Space {
   }
 
   /** What the kernel computes already is free. */
-  addedCost({ parts }: Task): number {
-    return costOf(parts.filter((part) => !this.#parts.has(part)));
+  addedCost({ parts, node, target }: Task): number {
+    const cost = costOf(parts.filter((part) => !this.#parts.has(part)));
+    return node === target ? cost : Math.max(cost, PIECE_COST);
   }
 
   add(task: Task, { rows, width }: Space): void {

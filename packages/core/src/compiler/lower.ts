@@ -36,7 +36,7 @@ export function usedInputs(types: readonly StaticType[], build: (inputs: LazyTen
   return { used, placeholders };
 }
 
-function liveInstructions({ instructions }: Program, demands: Uint8Array): Instruction[] {
+export function liveInstructions({ instructions }: Program, demands: Uint8Array): Instruction[] {
   const isNeeded = Array.from(demands, (demand) => demand !== Demand.none);
   const live = instructions.toReversed().filter(({ inputs, outputs }) => {
     if (!outputs.some((slot) => isNeeded[slot])) return false;

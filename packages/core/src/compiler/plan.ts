@@ -54,7 +54,7 @@ export class Plan {
     this.isWidened = parts.steps.some(({ launch }) => launch?.isWidened);
   }
 
-  /** Starts the kernels. `table` comes with the buffers of `inputSlots`, and is left with those of `outputs`. */
+  /** Launches the kernels. `table` comes with the buffers of `inputSlots`, and is left with those of `outputs`. */
   run(table: unknown[], immediates: readonly HostData[], launcher?: Launcher): Interruption | undefined {
     const backend = this.#backend;
     const { steps } = this.parts;
@@ -82,8 +82,6 @@ export class Plan {
     } catch (error) {
       this.#freeTemporaries(table, step);
       return { step, error: toStatusError(error) };
-    } finally {
-      backend.submit();
     }
   }
 

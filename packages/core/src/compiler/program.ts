@@ -17,6 +17,8 @@ export interface Operation {
   readonly weight?: number;
   readonly inputs: readonly StaticType[];
   readonly outputs: readonly StaticType[];
+  /** The operations that it is made of. Their first slots are its inputs, and then its outputs. */
+  readonly body?: Program;
   /** One that is made of other operations lowers each through `apply`. */
   lower(inputs: readonly LazyTensor[], apply: Apply): LazyTensor[];
 }

@@ -4,8 +4,10 @@ import { type Expression, type Formula, type Load, type Node, postOrder } from "
 import { stridesOf } from "../tensor/index.ts";
 import { type Graph, sourceOf } from "./graph.ts";
 
-/** Scores are at least this many times the size of each operand. */
-const MIN_EXPANSION = 4;
+/** Scores are at least four times the size of each operand. */
+export function expands(operand: { readonly size: number }, result: { readonly size: number }): boolean {
+  return 4 * operand.size <= result.size;
+}
 
 /** How a formula depends on scores. */
 export interface Trace {
@@ -33,14 +35,14 @@ export class Scores {
       if (node.primitive.kind !== "formula" || (traces.size === 0 && node.size <= blockSize)) continue;
       const { body, coordinates, cut } = node.primitive;
       const isProduct = body.kind === "reduce" && body.isContraction;
-      const isFromSmall = cut !== undefined || loads.every((load) => sourceOf(load).size * MIN_EXPANSION <= node.size);
-      const expands = node.size > blockSize && isFromSmall;
-      const reads = isProduct && expands ? [] : loads.filter((load) => this.transient.has(sourceOf(load)));
-      if (reads.length === 0 && !expands) continue;
+      const isFromSmall = cut !== undefined || loads.every((load) => expands(sourceOf(load), node));
+      const isSource = node.size > blockSize && isFromSmall;
+      const reads = isProduct && isSource ? [] : loads.filter((load) => this.transient.has(sourceOf(load)));
+      if (reads.length === 0 && !isSource) continue;
       const trace = this.#trace(node as Node<Formula>, reads, isProduct);
       traces.set(node, trace);
       const keepsRows = trace.axes.some((axis) => coordinates.includes(axis));
-      if (keepsRows && !stored.has(node) && (expands || !isProduct)) this.transient.set(node, trace);
+      if (keepsRows && !stored.has(node) && (isSource || !isProduct)) this.transient.set(node, trace);
     }
     if (traces.size === 0) return;
     // Something small is a row statistic only if it goes back into something large, and nothing needs it whole.

@@ -1,6 +1,7 @@
 // A stretch is a run of nodes with no waits, no value checks and no state but variables. For each set of input types
 // it becomes one operation, so that replaying it costs nothing for each node. It lands in the same window as the ops
 // around it, and so changes only the host's time, never what is fused or computed.
+import type { Operation, Program, Slot } from "../compiler/index.ts";
 import { generate, type LazyTensor, literal, Scalar } from "../ir/index.ts";
 import {
   ambient,
@@ -71,6 +72,22 @@ function lowerConstant(constant: HostTensor): LazyTensor {
   );
 }
 
+const constantOperations = new Trie<Operation>(10_000);
+
+/** Equal constants are one operation, by which the compiler knows what it has planned before. */
+function constantOperation(constant: HostTensor): Operation {
+  const { dtype, data } = constant;
+  const node = constantOperations.root.step(dtype).stepThrough(data);
+  const output = { dtype, shape: [data.length], size: data.length, maxImmediateSize: 0 };
+  node.item ??= {
+    name: "constant",
+    inputs: [],
+    outputs: [output],
+    lower: () => [lowerConstant(constant).reshape(output.shape)],
+  };
+  return node.item;
+}
+
 /** A stretch, for one set of input types. */
 class Specialisation implements Work {
   readonly name: string;
@@ -87,6 +104,7 @@ class Specialisation implements Work {
   readonly #instructions: readonly Instruction[];
   readonly #constants = new Map<Register, HostTensor>();
   #fittingEngine: Engine | undefined;
+  #body: Program | undefined;
 
   constructor(name: string, instructions: Instruction[], results: Cell[], assignments: Specialisation["assignments"]) {
     const made = new Set(instructions.flatMap(({ outputs }) => outputs));
@@ -120,6 +138,36 @@ class Specialisation implements Work {
       return false;
     this.#fittingEngine = engine;
     return true;
+  }
+
+  get body(): Program {
+    this.#body ??= this.#spellOut();
+    return this.#body;
+  }
+
+  #spellOut(): Program {
+    const places = new Map([...this.sources, ...this.computed.keys()].map((register, place) => [register, place]));
+    const slots: Slot[] = [];
+    const add = (type: Work["inputs"][number], role: Slot["role"] = "output") => slots.push({ ...type, role }) - 1;
+    for (const type of this.inputs) add(type, "input");
+    for (const type of this.outputs) add(type);
+    const instructions: Program["instructions"][number][] = [];
+    const placeOf = (register: Register): number => {
+      const constant = this.#constants.get(register);
+      if (constant === undefined) return places.get(register) as number;
+      const operation = constantOperation(constant);
+      const slot = add(operation.outputs[0]);
+      instructions.push({ operation, inputs: [], outputs: [slot] });
+      return slot;
+    };
+    for (const { signature, inputs, outputs } of this.#instructions) {
+      for (const [position, register] of outputs.entries()) {
+        if (!places.has(register)) places.set(register, add(signature.outputs[position]));
+      }
+      const sources = inputs.map(placeOf);
+      instructions.push({ operation: signature, inputs: sources, outputs: outputs.map(placeOf) });
+    }
+    return { slots, instructions };
   }
 
   lower(inputs: readonly LazyTensor[], apply: Parameters<Work["lower"]>[1]): LazyTensor[] {

@@ -1,8 +1,10 @@
 import { Compiler } from "../compiler/index.ts";
 import type { Backend } from "../ir/index.ts";
-import type { Chunk } from "../table/index.ts";
+import { type Chunk, defineChunk } from "../table/index.ts";
 import { DTYPES, type DType, type HostData, storageTypeOf } from "../tensor/index.ts";
 import { Window } from "./window.ts";
+
+const withStages = defineChunk("growing shapes", () => import("../compiler/stages.ts"));
 
 /** A backend with its queue and caches. Like storage, engines belong to the process and not to a context. */
 export class Engine {
@@ -17,7 +19,7 @@ export class Engine {
   constructor(backend: Backend, isHost = false) {
     this.backend = backend;
     this.isHost = isHost;
-    this.compiler = new Compiler(backend);
+    this.compiler = new Compiler(backend, withStages.ifLoaded);
     this.window = new Window(this);
     this.sideWindow = new Window(this);
     engines.push(this);

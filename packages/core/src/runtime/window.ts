@@ -1,5 +1,13 @@
 // The ops that one engine has yet to run, and the cache of plans for the windows that it has seen.
-import { Demand, type Instruction, type Operation, type Plan, PlanSite, type Slot } from "../compiler/index.ts";
+import {
+  Demand,
+  type Instruction,
+  type Launcher,
+  type Operation,
+  type Plan,
+  PlanSite,
+  type Slot,
+} from "../compiler/index.ts";
 import { type HostData, type StatusError, toStatusError } from "../tensor/index.ts";
 import type { Engine } from "./engine.ts";
 import { profiling } from "./probe.ts";
@@ -227,22 +235,45 @@ export class Window {
   #run(last: Step, values: readonly Value[], makers: readonly (Step | undefined)[], demands: Uint8Array): void {
     const engine = this.#engine;
     const { probe } = profiling;
-    const start = probe && performance.now();
+    let start = probe && performance.now();
     last.site ??= new PlanSite(engine.compiler, describe(last));
     const compiledBefore = engine.compiler.plansCompiled;
-    const plan = last.site.planFor(demands);
-    const isNew = engine.compiler.plansCompiled > compiledBefore;
-    if (isNew) this.#cacheLoad += values.length;
+    const stages = last.site.stagesFor(demands);
+    if (engine.compiler.plansCompiled > compiledBefore) this.#cacheLoad += values.length;
+    else start = undefined;
+    const temporaries: Value[] = [];
+    const unneeded: Value[] = [];
+    try {
+      for (const { plan, slots, types = [] } of stages) {
+        const valueAt = (slot: number) => {
+          if (slot >= values.length)
+            temporaries[slot - values.length] ??= new Value(types[slot].dtype, types[slot].size);
+          return values[slot] ?? temporaries[slot - values.length];
+        };
+        const own = slots?.map(valueAt) ?? values;
+        this.#runPlan(plan, own, unneeded, probe?.onPlan(engine, plan, start));
+        start = undefined;
+        keepRecipes(plan, own, slots?.map((slot) => makers[slot]) ?? makers);
+      }
+    } finally {
+      // What was stored for a later stage or for a recipe is freed, unless one of them has taken it.
+      for (const value of unneeded) value.hold().release();
+      engine.backend.submit();
+    }
+  }
+
+  #runPlan(plan: Plan, values: readonly Value[], unneeded: Value[], launcher: Launcher | undefined): void {
+    const engine = this.#engine;
     const { inputSlots, donations, outputs } = plan.parts;
     const table = inputSlots.map((slot) => values[slot].bufferOn(engine));
     const immediates = plan.parts.immediates.slots.map((slot) => values[slot].host as HostData);
-    const interruption = plan.run(table, immediates, probe?.onPlan(engine, plan, isNew ? start : undefined));
+    const interruption = plan.run(table, immediates, launcher);
     const end = interruption?.step ?? Number.POSITIVE_INFINITY;
     for (const { slot, step } of donations) if (step < end) values[slot].surrender();
-    for (const { slot, position, step } of outputs) if (step < end) values[slot].adopt(engine, table[position]);
-    if (interruption === undefined) keepRecipes(plan, values, makers);
-    // What was stored only for a recipe is freed if that recipe has not come about.
-    for (const { slot } of outputs) if (demands[slot] === Demand.none) values[slot].hold().release();
+    for (const { slot, position, step } of outputs) {
+      if (step < end) values[slot].adopt(engine, table[position]);
+      if (!values[slot].isNeeded) unneeded.push(values[slot]);
+    }
     if (interruption !== undefined) throw interruption.error;
   }
 }

@@ -65,7 +65,7 @@ type Table = typeof plainOps & typeof graphOps & typeof formatOps;
 
 export type RawOps = { readonly [Name in keyof Table]: RawOp<Table[Name]> };
 
-function rawOp(definition: OpDefinition): (keywords: Keywords) => unknown {
+export function rawOp(definition: OpDefinition): (keywords: Keywords) => unknown {
   const { name, outputs } = definition;
   const isNested = outputs.length > 1 && outputs.some(({ isList }) => isList);
   return (keywords) => {

@@ -109,7 +109,11 @@ function areCounts(value: unknown): value is number[] {
 function parseEntry(name: string, fields: unknown, bodyStart: number): Entry {
   const { dtype: stored, shape, data_offsets: offsets } = isRecord(fields) ? fields : ({} as Record<string, unknown>);
   ensureIntact(
-    typeof stored === "string" && areCounts(shape) && shape.length <= MAX_RANK && areCounts(offsets) && offsets.length === 2,
+    typeof stored === "string" &&
+      areCounts(shape) &&
+      shape.length <= MAX_RANK &&
+      areCounts(offsets) &&
+      offsets.length === 2,
     () => `the entry of ${JSON.stringify(name)} has no valid dtype, shape and data_offsets`,
   );
   const [start, end] = offsets.map((offset) => bodyStart + offset);
@@ -191,7 +195,10 @@ function choose(entries: readonly Entry[], names: readonly string[] | undefined)
   for (const name of missing) throw new StatusError("NOT_FOUND", `it has no tensor ${JSON.stringify(name)}`);
   for (const { name, stored, dtype } of chosen) {
     if (dtype !== undefined) continue;
-    throw new StatusError("UNIMPLEMENTED", `${JSON.stringify(name)} has the dtype ${stored}; leave it out of \`names\``);
+    throw new StatusError(
+      "UNIMPLEMENTED",
+      `${JSON.stringify(name)} has the dtype ${stored}; leave it out of \`names\``,
+    );
   }
   return chosen;
 }
@@ -199,7 +206,10 @@ function choose(entries: readonly Entry[], names: readonly string[] | undefined)
 export function listSafetensors(uri: Uri, options: ReadOptions = {}): Promise<SafetensorsListing> {
   return withSource(uri, options, async (file) => {
     const { entries, metadata } = await readHeader(file);
-    return { tensors: entries.map(({ name, dtype, stored, shape }) => ({ name, dtype: dtype ?? stored, shape })), metadata };
+    return {
+      tensors: entries.map(({ name, dtype, stored, shape }) => ({ name, dtype: dtype ?? stored, shape })),
+      metadata,
+    };
   });
 }
 
@@ -224,7 +234,10 @@ export function readSafetensors(uri: Uri, device: Device, options: LoadSafetenso
   });
 }
 
-function encodeHeader(arrays: readonly (HostTensor & { name: string; stored: string })[], metadata: unknown): Uint8Array {
+function encodeHeader(
+  arrays: readonly (HostTensor & { name: string; stored: string })[],
+  metadata: unknown,
+): Uint8Array {
   let offset = 0;
   // An object would move names that are numbers to its front.
   const members = arrays.map(({ name, stored, shape, data }) => {
@@ -241,7 +254,11 @@ function encodeHeader(arrays: readonly (HostTensor & { name: string; stored: str
 }
 
 /** Nothing is written unless every tensor can be. */
-export async function writeSafetensors(uri: Uri, tensors: readonly [string, Tensor][], metadata: unknown): Promise<void> {
+export async function writeSafetensors(
+  uri: Uri,
+  tensors: readonly [string, Tensor][],
+  metadata: unknown,
+): Promise<void> {
   ensure(metadata === undefined || isTextRecord(metadata), () => "metadata must be an object of strings");
   const types = [...STORED_TYPES];
   const ranked = tensors.map(([name, tensor]) => {

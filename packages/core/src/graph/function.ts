@@ -15,6 +15,12 @@ export interface FunctionParts {
   readonly targets?: readonly GraphNode[];
 }
 
+/** Set while users have graph optimisers. Each gives what to run in the place of what it is given. */
+export const rewriting: {
+  beforeCall?(definition: GraphFunction): GraphFunction;
+  beforeSessionPlan?(run: FunctionParts): FunctionParts;
+} = {};
+
 /** A callable part of a graph: a traced function, a FunctionDef, or one combination of a session's feeds and fetches. */
 export class GraphFunction implements FunctionParts {
   readonly name: string;
@@ -70,7 +76,9 @@ export class GraphFunction implements FunctionParts {
       inputs.length === this.inputs.length,
       () => `${this.name} takes ${this.inputs.length} inputs, not ${inputs.length}`,
     );
-    return guardingEffects(() => routing.router?.call(this, inputs) ?? this.run(inputs));
+    return guardingEffects(
+      () => routing.router?.call(this, inputs) ?? (rewriting.beforeCall?.(this) ?? this).run(inputs),
+    );
   }
 
   protected run(inputs: readonly Tensor[]): Tensor[] {

@@ -8,6 +8,7 @@ import {
   type TensorType,
   tensorType,
 } from "../runtime/index.ts";
+import type { StateStore } from "../runtime/state-store.ts";
 import { type Attrs, findOp, flatDTypes, type OpDefinition } from "../table/index.ts";
 import { type DType, ensure, type HostTensor } from "../tensor/index.ts";
 
@@ -105,6 +106,8 @@ export class GraphNode {
       }));
       this.#prototype = prototypeOf(definition, inputs, this.attrs);
     }
+    const own = this.#prototype.definition.entry.atNode?.(this, this.#prototype);
+    if (own !== undefined) this.#prototype = own as Prototype;
     return this.#prototype;
   }
 
@@ -134,6 +137,10 @@ export class Graph {
   readonly nodes: GraphNode[] = [];
   /** It was traced for one call. Its nodes run one by one, as eager ops do, whose plans other calls can reuse. */
   isTransient = false;
+  /** For a session's copy of a graph: where its nodes' kernels keep things, for as long as the session lasts. */
+  state: StateStore | undefined;
+  /** For a graph that an optimiser gave: the one that it stands for. */
+  origin: Graph | undefined;
   readonly #byName = new Map<string, GraphNode>();
   readonly #dependents = new Set<WeakRef<{ dispose(): void }>>();
   readonly #suffixes = new Map<string, number>();

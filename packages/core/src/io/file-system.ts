@@ -36,6 +36,8 @@ export interface RandomAccessFile {
 export interface WritableFile {
   /** The caller may reuse `bytes` once this has finished. */
   append(bytes: Uint8Array): Eventually<void>;
+  /** Hands on what it has buffered, so that readers see it. */
+  flush?(): Eventually<void>;
   /** Makes what has been written durable. */
   sync?(): Eventually<void>;
   close(): Eventually<void>;
@@ -74,8 +76,8 @@ export interface FileSystem {
   deleteFile?(path: string): Eventually<void>;
   /** Deletes an empty directory. */
   deleteDirectory?(path: string): Eventually<void>;
-  /** By default one file at a time, going on past failures. */
-  deleteRecursively?(path: string): Eventually<Leftovers>;
+  /** By default one file at a time, going on past failures. It may tell `onFailure` why something is left. */
+  deleteRecursively?(path: string, onFailure: (error: unknown) => void): Eventually<Leftovers>;
   /** Moves a file over `target`, and changes nothing if it fails. By default it copies and then deletes. */
   rename?(source: string, target: string): Eventually<void>;
   /** By default it reads and writes. */

@@ -1,8 +1,8 @@
 // Files by URI. The main entry loads this only with `import()`.
 export { attempt, ensureNotAborted, fileError, hasCode } from "./errors.ts";
 export type * from "./file-system.ts";
-export { fileSystemOf, placeOf } from "./locations.ts";
-export { describeUri, joinPath, nameOf, parentOf, schemeOf, toUri, type Uri, withSuffix } from "./paths.ts";
+export { change, fileSystemOf, having, placeOf } from "./locations.ts";
+export { describeUri, joinPath, nameOf, namesOf, parentOf, schemeOf, toUri, type Uri, withSuffix } from "./paths.ts";
 export * from "./reading.ts";
 export { registerFileSystem } from "./registry.ts";
 export * from "./sandbox.ts";

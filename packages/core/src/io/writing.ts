@@ -118,37 +118,51 @@ export function deleteDirectory(uri: Uri): Promise<void> {
   return change("delete", uri, ({ system, path }) => having(system, "deleteDirectory").deleteDirectory(path));
 }
 
-function succeeds(work: Promise<unknown>): Promise<boolean> {
-  return work.then(
-    () => true,
-    () => false,
-  );
+type FailureListener = (error: unknown) => void;
+
+function ignore(): void {}
+
+async function succeeds(work: Promise<unknown>, onFailure: FailureListener = ignore): Promise<boolean> {
+  try {
+    await work;
+    return true;
+  } catch (error) {
+    onFailure(error);
+    return false;
+  }
 }
 
 type Counts = { -readonly [Name in keyof Leftovers]: number };
 
-async function deleteTree(uri: string, leftovers: Counts): Promise<void> {
+async function deleteTree(uri: string, leftovers: Counts, onFailure: FailureListener): Promise<void> {
   const found = await stat(uri).catch(() => undefined);
   if (!found?.isDirectory || found.isLink) {
-    if (!(await succeeds(deleteFile(uri)))) leftovers.undeletedFiles++;
+    if (!(await succeeds(deleteFile(uri), onFailure))) leftovers.undeletedFiles++;
     return;
   }
-  for (const name of await listDirectory(uri).catch(() => [])) await deleteTree(joinPath(uri, name), leftovers);
-  const isGone = (await succeeds(deleteDirectory(uri))) || (await statIfPresent(uri).catch(() => true)) === undefined;
-  if (!isGone) leftovers.undeletedDirectories++;
+  const names = await listDirectory(uri).catch(onFailure);
+  for (const name of names ?? []) await deleteTree(joinPath(uri, name), leftovers, onFailure);
+  await deleteDirectory(uri).catch(async (error) => {
+    if ((await statIfPresent(uri).catch(() => true)) === undefined) return;
+    leftovers.undeletedDirectories++;
+    onFailure(error);
+  });
 }
 
 /**
  * Deletes a file, or a directory with all that it holds, without following symbolic links. It goes on past failures,
- * and counts what is left. A `uri` that does not exist counts as one directory.
+ * and counts what is left. A `uri` that does not exist counts as one directory. `onFailure` is told of each failure.
  */
-export function deleteRecursively(uri: Uri): Promise<Leftovers> {
+export function deleteRecursively(uri: Uri, onFailure: FailureListener = ignore): Promise<Leftovers> {
   return change("delete", uri, async ({ uri, system, path }) => {
-    if (system.deleteRecursively !== undefined) return system.deleteRecursively(path);
+    if (system.deleteRecursively !== undefined) return system.deleteRecursively(path, onFailure);
     having(system, "deleteFile");
     const leftovers = { undeletedFiles: 0, undeletedDirectories: 0 };
-    if ((await statIfPresent(uri)) !== undefined) await deleteTree(uri, leftovers);
-    else if (!(await succeeds(deleteFile(uri)))) leftovers.undeletedDirectories++;
+    if ((await statIfPresent(uri)) !== undefined) await deleteTree(uri, leftovers, onFailure);
+    // A symbolic link that leads nowhere looks absent too.
+    else if (!(await succeeds(system.resolveLinks ? deleteFile(uri) : stat(uri), onFailure))) {
+      leftovers.undeletedDirectories++;
+    }
     return leftovers;
   });
 }

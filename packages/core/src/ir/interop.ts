@@ -3,6 +3,18 @@ import type { StorageType } from "../tensor/index.ts";
 /** Pixels in a buffer are RGBA bytes, in rows that are padded to a multiple of this many pixels, as WebGPU's copies ask. */
 export const PIXEL_ROW_ALIGNMENT = 64;
 
+/** A run of a user's WGSL. Its bindings are `read`, then `written`, then a uniform of `parameters`. */
+export interface UserShader<Buffer = unknown> {
+  /** Of the op, for the message if it does not compile. */
+  readonly name: string;
+  readonly code: string;
+  readonly read: readonly Buffer[];
+  readonly written: readonly Buffer[];
+  readonly parameters: readonly number[];
+  /** The numbers of workgroups along one to three sides. */
+  readonly grid: readonly number[];
+}
+
 /** How a WebGPU backend trades buffers and images with the app that shares its device. Nothing here reads back. */
 export interface GpuInterop<Buffer = unknown> {
   readonly device: GPUDevice;
@@ -16,6 +28,8 @@ export interface GpuInterop<Buffer = unknown> {
   expose(buffer: Buffer): GPUBuffer;
   /** The pixels that `source` has now, in sRGB and not premultiplied, in rows of `rowLength` pixels. */
   readImage(source: GPUCopyExternalImageSource, width: number, height: number, rowLength: number): Buffer;
+  /** Queues a shader among the launches of kernels. */
+  launch(shader: UserShader<Buffer>): void;
   /** Fills a canvas with premultiplied pixels, in rows of `rowLength`. */
   present(pixels: Buffer, rowLength: number, context: GPUCanvasContext): void;
 }

@@ -46,10 +46,11 @@ export class Prototype {
   /** False where an attr is a tensor or a function, which may be large: a cache would only pin it. */
   readonly isCacheable: boolean;
 
-  constructor(definition: OpDefinition, dtypes: readonly DType[], given: Attrs) {
+  constructor(general: OpDefinition, dtypes: readonly DType[], given: Attrs) {
+    this.attrs = completeAttrs(general, dtypes, given);
+    const definition = general.entry.specialize?.(this.attrs) ?? general;
     const { constants, sizedBy, updates = [] } = definition.entry;
     this.definition = definition;
-    this.attrs = completeAttrs(definition, dtypes, given);
     const names = flatArguments(definition.inputs, this.attrs).map(({ name }) => name);
     this.roles = names.map((name) =>
       constants?.includes(name) ? "constant" : sizedBy?.includes(name) ? "sizing" : "data",
@@ -207,6 +208,11 @@ export function prototypeOf(
   }
   node.item ??= new Prototype(definition, dtypesOf(inputs), attrs);
   return node.item;
+}
+
+/** For when an op's entry has changed. A trie that is over its capacity starts afresh. */
+export function forgetPrototypes(): void {
+  prototypes.nodeCount = Number.POSITIVE_INFINITY;
 }
 
 function dtypesOf(inputs: readonly { type: TensorType }[]): DType[] {

@@ -13,12 +13,14 @@ export const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 /** A variable's current version. Values are immutable, so an assignment only changes which one this holds. */
 export class VariableState implements Resource {
   readonly name: string;
+  readonly container: string;
   /** Whether it goes with its handle. A named variable belongs to its context instead. */
   readonly #isAnonymous: boolean;
   #current: Tensor | undefined;
 
-  constructor(name: string, isAnonymous: boolean) {
+  constructor(name: string, isAnonymous: boolean, container = "") {
     this.name = name;
+    this.container = container;
     this.#isAnonymous = isAnonymous;
   }
 

@@ -185,6 +185,14 @@ type Loose = Readonly<Record<string, unknown>>;
 export interface UntypedEntry {
   /** Set while the entry is only a signature, with no functions. Once this resolves, the whole entry is in its place. */
   readonly load?: () => Promise<void>;
+  /** Set once users' kernels serve some calls of the op: the definition for those calls. */
+  readonly specialize?: (attrs: Attrs) => OpDefinition | undefined;
+  /** For an op whose kernels know their node in a graph: that node's own prototype, made from the shared one. */
+  atNode?(node: unknown, prototype: { readonly definition: OpDefinition; readonly attrs: Attrs }): unknown;
+  /** For a user's op on TensorFlow 1's references: the same op, with a variable's handle in the place of each. */
+  readonly referenceForm?: OpDefinition;
+  /** It was declared with no shape function, which TensorFlow's graphs refuse by default. */
+  readonly lacksShapeFunction?: boolean;
   readonly attrs?: Readonly<Record<string, Attr>>;
   readonly constants?: readonly string[];
   readonly sizedBy?: readonly string[];

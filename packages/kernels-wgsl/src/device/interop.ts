@@ -1,7 +1,8 @@
 // The app submits to the device when it likes, so whatever touches its buffers and images skips our queue, or empties it.
-import type { GpuInterop } from "@eagerflow/core/ir";
+import type { BackendStatistics, GpuInterop, UserShader } from "@eagerflow/core/ir";
 import { DTYPES, StatusError, type StorageType } from "@eagerflow/core/tensor";
 import { failureOf } from "./errors.ts";
+import type { Pipelines } from "./pipelines.ts";
 import type { Block, Pool } from "./pool.ts";
 import type { GpuBuffer, Queue } from "./queue.ts";
 
@@ -18,14 +19,18 @@ export class Interop implements GpuInterop<GpuBuffer> {
   readonly device: GPUDevice;
   readonly #queue: Queue;
   readonly #storage: Pool;
+  readonly #pipelines: Pipelines;
+  readonly #statistics: BackendStatistics;
   /** A buffer that is lent again has the same id, and so meets its cached bind groups. */
   readonly #ids = new WeakMap<GPUBuffer, number>();
   #lastId = 0;
 
-  constructor(device: GPUDevice, queue: Queue, storage: Pool) {
+  constructor(device: GPUDevice, queue: Queue, storage: Pool, pipelines: Pipelines, statistics: BackendStatistics) {
     this.device = device;
     this.#queue = queue;
     this.#storage = storage;
+    this.#pipelines = pipelines;
+    this.#statistics = statistics;
   }
 
   #submit(encode: (encoder: GPUCommandEncoder) => void): void {
@@ -105,6 +110,15 @@ export class Interop implements GpuInterop<GpuBuffer> {
     } finally {
       texture.destroy();
     }
+  }
+
+  launch({ name, code, read, written, parameters, grid }: UserShader<GpuBuffer>): void {
+    const buffers = [...read, ...written];
+    const bindings = buffers.map((_, slot) => ({ access: slot < read.length ? "read" : "write" }) as const);
+    const pipeline = this.#pipelines.for({ code, buffers: bindings, parameterWords: parameters.length, op: name });
+    const groups = grid.reduce((product, side) => product * side);
+    this.#queue.add({ kind: "dispatch", buffers, written, pipeline, parameters, groups, grid, onTimed: undefined });
+    this.#statistics.dispatches++;
   }
 
   present(pixels: GpuBuffer, rowLength: number, context: GPUCanvasContext): void {

@@ -1,4 +1,5 @@
 import type { BackendStatistics } from "@eagerflow/core/ir";
+import { invalidArgument } from "@eagerflow/core/tensor";
 import type { Pass } from "../printer/shader.ts";
 import { failureOf, gpuFailure, type Resource } from "./errors.ts";
 import { COMPUTE_STAGE } from "./flags.ts";
@@ -23,6 +24,12 @@ export interface Pipeline extends Resource {
   get(): GPUComputePipeline;
 }
 
+interface Source extends Pick<Pass, "code" | "parameterWords"> {
+  readonly buffers: readonly Pick<Pass["buffers"][number], "access">[];
+  /** For a user's shader: its op, which a failure to compile is blamed on. */
+  readonly op?: string;
+}
+
 /** Compiles shaders in the background, each text once. */
 export class Pipelines {
   readonly #device: GPUDevice;
@@ -35,11 +42,11 @@ export class Pipelines {
     this.#statistics = statistics;
   }
 
-  for(pass: Pass): Pipeline {
+  for(pass: Source): Pipeline {
     return this.#pipelines.get(pass.code, () => this.#compile(pass));
   }
 
-  #layoutOf({ buffers, parameterWords }: Pass): BindingLayout {
+  #layoutOf({ buffers, parameterWords }: Source): BindingLayout {
     const parameterBytes = Math.ceil((4 * parameterWords) / PARAMETER_ALIGNMENT) * PARAMETER_ALIGNMENT;
     const key = `${buffers.map(({ access }) => (access === "read" ? "r" : "w")).join("")}${parameterBytes}`;
     return this.#layouts.get(key, () => {
@@ -53,9 +60,9 @@ export class Pipelines {
     });
   }
 
-  #compile(pass: Pass): Pipeline {
+  #compile(pass: Source): Pipeline {
     const device = this.#device;
-    const what = "A GPU kernel did not compile";
+    const what = `${pass.op ? `${pass.op}: its shader` : "A GPU kernel"} did not compile`;
     const layout = this.#layoutOf(pass);
     let descriptor: GPUComputePipelineDescriptor;
     let compiled: GPUComputePipeline | undefined;
@@ -75,7 +82,8 @@ export class Pipelines {
       failure: undefined,
       pending: Promise.all([parsing, compiling]).then(([failure, error]) => {
         pipeline.pending = undefined;
-        pipeline.failure = failure ?? (error === undefined ? undefined : gpuFailure("INTERNAL", what, error));
+        const found = failure ?? (error === undefined ? undefined : gpuFailure("INTERNAL", what, error));
+        pipeline.failure = pass.op && found?.code === "INTERNAL" ? invalidArgument(found.message) : found;
         if (pipeline.failure) this.#pipelines.delete(pass.code);
       }),
       get: () => (compiled ??= device.createComputePipeline(descriptor)),

@@ -25,6 +25,8 @@ export interface Dispatch {
   readonly pipeline: Pipeline;
   readonly parameters: readonly number[];
   readonly groups: number;
+  /** A user's shader lays out its workgroups itself. */
+  readonly grid?: readonly number[];
   /** Only its first call counts. */
   readonly onTimed: TimingListener | undefined;
 }
@@ -196,7 +198,8 @@ export class Queue {
         offset += pipeline.layout.parameterBytes;
       }
       const height = Math.ceil(groups / MAX_GRID_SIDE);
-      pass.dispatchWorkgroups(Math.ceil(groups / height), height);
+      const [x, y, z] = command.grid ?? [Math.ceil(groups / height), height];
+      pass.dispatchWorkgroups(x, y, z);
       if (onTimed) endPass();
     }
     endPass();

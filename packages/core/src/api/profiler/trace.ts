@@ -39,7 +39,13 @@ export function formatTrace({ kernels, wallMs }: ProfileInfo, planning: readonly
       source: shown.has(source) ? undefined : source,
     });
     shown.add(source);
-    events.push({ ph: "C", pid: PROCESS, name: `${device} memory`, ts: start, args: { bytes: kernel.deviceBytesSnapshot } });
+    events.push({
+      ph: "C",
+      pid: PROCESS,
+      name: `${device} memory`,
+      ts: start,
+      args: { bytes: kernel.deviceBytesSnapshot },
+    });
   }
   return JSON.stringify({ displayTimeUnit: "ms", traceEvents: events });
 }

@@ -18,7 +18,7 @@ import { dtypeToCode, shapeToProto } from "../protobuf/types.ts";
 import { plainConvolution } from "./plain-convolutions.ts";
 
 /** The version of GraphDef that TensorFlow 2.19 writes, and the oldest reader that it allows. */
-const VERSIONS = { producer: 2129, minConsumer: 12 };
+export const VERSIONS = { producer: 2129, minConsumer: 12 };
 
 export interface ExportOptions {
   /** Leaves out what another machine's TensorFlow may lack: devices, attrs at their defaults, and GPU-only kernels. */

@@ -15,7 +15,7 @@ import {
 import { ensure, isOpaque } from "../../tensor/index.ts";
 import { isTrue } from "../loops.ts";
 
-class Optional implements Variant {
+export class Optional implements Variant {
   readonly components: readonly Tensor[] | undefined;
 
   constructor(components?: readonly Tensor[]) {

@@ -1,10 +1,17 @@
 // Copies the part of a graph that one run needs into a function that is quick to call: calls are inlined, so that
 // stretches are long; references become resources; and what must outlive a run becomes an input.
 import { Prototype, type Tensor } from "../../runtime/index.ts";
-import { type AttrValue, completeAttrs, type FunctionReference, hasOp } from "../../table/index.ts";
+import {
+  type AttrValue,
+  completeAttrs,
+  type FunctionReference,
+  flatDTypes,
+  hasOp,
+  type OpDefinition,
+} from "../../table/index.ts";
 import { type DType, ensure, type HostTensor, StatusError, toStatusError } from "../../tensor/index.ts";
 import { callable } from "../frames/index.ts";
-import { GraphFunction } from "../function.ts";
+import { type FunctionParts, GraphFunction } from "../function.ts";
 import { Graph, type GraphNode, type Output, prune } from "../graph.ts";
 import { isReferenceVariable, twinOf } from "./references.ts";
 
@@ -22,6 +29,8 @@ const hasFrames = (nodes: readonly GraphNode[]) => nodes.some(({ op }) => /^(Ref
 
 /** What outlives a run. */
 export interface SessionState {
+  /** What users' kernels keep. */
+  readonly kernels: Graph["state"];
   /** What tells the variable or table that `node` makes from all others; `undefined` if it makes none to keep. */
   keyOf(node: GraphNode): unknown;
   /** Its handle, or its value if it is a constant. `inputs` are those of the node, which only the first call uses. */
@@ -85,13 +94,11 @@ export class Linker {
   constructor(state: SessionState, mayCapture: boolean) {
     this.#state = state;
     this.#mayCapture = mayCapture;
+    this.#graph.state = state.kernels;
   }
 
   /** `dtypes` are those of the inputs, whose own ops need not exist. */
-  link(
-    { name, inputs, outputs, targets }: Pick<GraphFunction, "name" | "inputs" | "outputs" | "targets">,
-    dtypes: readonly DType[],
-  ): GraphFunction {
+  link({ name, inputs, outputs, targets = [] }: FunctionParts, dtypes: readonly DType[]): GraphFunction {
     const feeds = inputs.map((input, position) => {
       const feed = this.#graph
         .add({ op: "Placeholder", name: input.node.name, attrs: { dtype: dtypes[position] } })
@@ -183,6 +190,8 @@ export class Linker {
   #copyNode(node: GraphNode, given: readonly Output[], controlInputs: readonly GraphNode[]): GraphNode {
     const { name, device } = node;
     const op = node.op.replace(REFERENCE_VARIANT, "");
+    const form = hasOp(op) ? node.definition.entry.referenceForm : undefined;
+    if (form !== undefined) return this.#copyWithReferences(node, form, given, controlInputs);
     const twin = twinOf(op);
     const held = this.#references.get(given[0]);
     const forwards = held !== undefined && FORWARDS_REFERENCE.has(node.op);
@@ -206,6 +215,28 @@ export class Linker {
     if (!hasOp(op)) return this.#graph.add({ ...common, op });
     const attrs = Object.fromEntries(Object.entries(node.attrs).map(([key, value]) => [key, this.#relinked(value)]));
     return this.#graph.add({ ...common, op, attrs }, this.#keptResource(node));
+  }
+
+  /** For a user's op that takes or gives references. */
+  #copyWithReferences(
+    node: GraphNode,
+    form: OpDefinition,
+    given: readonly Output[],
+    controlInputs: readonly GraphNode[],
+  ): GraphNode {
+    const { name, op, device, prototype } = node;
+    const dtypes = flatDTypes(form.inputs, prototype.attrs);
+    const inputs = given.map((input, at) => {
+      if (dtypes[at] === node.inputs[at].dtype) return this.#value(input, controlInputs);
+      ensure(this.#references.has(input), () => `${op}: input ${at} must be a variable (at node ${name})`);
+      return input;
+    });
+    const description = { name, op, device, inputs, controlInputs, attrs: prototype.attrs };
+    const copy = this.#graph.add(description, new Prototype(form, dtypes, prototype.attrs));
+    for (const { index, dtype } of node.outputs) {
+      if (copy.output(index).dtype !== dtype) this.#references.set(copy.output(index), dtype);
+    }
+    return copy;
   }
 
   #relinked(value: AttrValue | undefined): AttrValue | undefined {

@@ -12,10 +12,11 @@ import {
   VariableState,
   withAmbient,
 } from "../../runtime/index.ts";
+import { StateStore } from "../../runtime/state-store.ts";
 import { hasOp } from "../../table/index.ts";
 import { type DType, ensure, type HostTensor, StatusError } from "../../tensor/index.ts";
 import { Effects } from "../effects.ts";
-import type { GraphFunction } from "../function.ts";
+import { type GraphFunction, rewriting } from "../function.ts";
 import type { Graph, GraphNode, Output } from "../graph.ts";
 import { checkEdges, Linker, type SessionState } from "./linking.ts";
 import { isReferenceVariable } from "./references.ts";
@@ -35,6 +36,7 @@ export function isVariableNode({ op }: GraphNode): boolean {
 /** Runs parts of a graph. Its variables and tables are its own, and are the same on every run. */
 export class Session implements SessionState {
   readonly graph: Graph;
+  readonly kernels = new StateStore();
   readonly #plans = new Map<string, Plan>();
   readonly #functions = new Map<GraphFunction, GraphFunction>();
   /** Resources by their keys, and large constants by their nodes. */
@@ -107,7 +109,8 @@ export class Session implements SessionState {
       ensure(fits, () => `${input.name} is fed a ${dtypes[position]} tensor, but must be ${input.dtype}`);
     }
     const linker = new Linker(this, true);
-    const definition = linker.link({ name, inputs, outputs, targets }, dtypes);
+    const run = { name, graph: this.graph, inputs, outputs, targets };
+    const definition = linker.link(rewriting.beforeSessionPlan?.(run) ?? run, dtypes);
     definition.checkOps();
     for (const { nodes } of definition.reachable) checkEdges(nodes);
     for (const output of definition.outputs) void output.dtype;
@@ -138,7 +141,7 @@ export class Session implements SessionState {
     if (!hasOp(op) || node.definition.attrs.shared_name === undefined) return undefined;
     const isVariable = isVariableNode(node);
     if (attrs.shared_name === ANONYMOUS || !(isVariable || node.definition.outputs[0]?.dtype === "resource")) return;
-    if (!attrs.shared_name && node.graph !== this.graph) return isVariable ? undefined : node;
+    if (!attrs.shared_name && (node.graph.origin ?? node.graph) !== this.graph) return isVariable ? undefined : node;
     return JSON.stringify([isVariable ? op : "table", attrs.container || "localhost", attrs.shared_name || node.name]);
   }
 
@@ -172,6 +175,7 @@ export class Session implements SessionState {
     this.forgetPlans();
     for (const { graph } of this.#functions.values()) graph.dispose();
     for (const kept of this.#kept.values()) kept.dispose();
+    this.kernels.clear();
     this.#functions.clear();
     this.#kept.clear();
   }

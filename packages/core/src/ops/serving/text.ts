@@ -31,6 +31,7 @@ import {
 import { mapStrings, stringsOf } from "../strings/elements.ts";
 import { formatMagnitude } from "../strings/number-formats.ts";
 import { allocate, ensureAffordable } from "./allocation.ts";
+import { printListeners } from "./print-listeners.ts";
 
 const ESCAPES: Readonly<Record<string, string>> = { "\n": "n", "\r": "r", "\t": "t", '"': '"', "'": "'", "\\": "\\" };
 
@@ -120,9 +121,10 @@ export const PrintV2 = defineOp("PrintV2", {
       () => `attr output_stream is "${stream}", but must be one of ${STREAMS.join(", ")}`,
     );
     yield input;
+    const message = byteStringToText(stringsOf(input.readSync())[0]) + end;
+    for (const listener of printListeners) listener(message);
     // The console ends each line itself.
-    const line = (byteStringToText(stringsOf(input.readSync())[0]) + end).replace(/\n$/, "");
-    console[stream === "stdout" ? "log" : "warn"]("%s", line);
+    if (printListeners.length === 0) console[stream === "stdout" ? "log" : "warn"]("%s", message.replace(/\n$/, ""));
     return [];
   },
 });

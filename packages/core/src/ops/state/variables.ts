@@ -27,7 +27,7 @@ export const VarHandleOp = defineOp("VarHandleOp", {
   run(_, { container, shared_name: name, debug_name: debugName }) {
     if (name === "" || name === ANONYMOUS) return resourceHandle(new VariableState(debugName || "(anonymous)", true));
     const key = JSON.stringify(["variable", container || "localhost", name]);
-    return resourceHandle(currentContext().state(key, () => new VariableState(name, false)));
+    return resourceHandle(currentContext().state(key, () => new VariableState(name, false, container)));
   },
 });
 

@@ -28,13 +28,11 @@ export interface PlotOptions extends Labels {
 }
 
 function draw(summary: string, options: Plot.PlotOptions): Display {
-  // An image cannot see the notebook's theme, so it brings its own ground.
-  const style = "background: white; color: #222; font-size: 12px";
-  const svg = Plot.plot({ document: createDocument(), marginTop: 30, marginBottom: 40, style, ...options });
+  const svg = Plot.plot({ document: createDocument(), marginTop: 30, marginBottom: 40, ...options });
   svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
-  // As XML, since an HTML serialiser leaves an ampersand in an attribute as it is.
-  const xml = new (createDocument().defaultView as typeof globalThis).DOMParser().parseFromString("", "image/svg+xml");
-  return display(summary, "image/svg+xml", xml.importNode(svg, true).outerHTML);
+  // An image cannot see the notebook's theme, so it brings its own ground.
+  svg.setAttribute("style", "background: white; color: #222; font-size: 12px");
+  return display(summary, "image/svg+xml", svg.outerHTML);
 }
 
 const isSeries = (value: unknown): value is Series =>
@@ -95,7 +93,7 @@ export async function plot(series: Series | Record<string, Series>, options: Plo
   );
   return draw(`plot ${names.join(", ")}`.trim(), {
     height: 300,
-    marginLeft: 55,
+    marginLeft: 65,
     marginRight: 25 + 7 * Math.min(30, Math.max(...names.map(({ length }) => length))),
     x: { label: options.xLabel ?? null },
     y: { label: options.yLabel ?? null, type: options.log ? "log" : "linear", grid: true, ticks: 6, tickFormat: "~g" },

@@ -59,7 +59,10 @@ describe.each(devices)("on the %s", (device) => {
       [7, 4],
       [0, 0],
     ]);
+    await model.warmUp({ shape: [2, 2] });
+    const { compiles } = tf.statistics();
     expect(await model.predict(x).data()).toEqual(Int32Array.of(1, 0));
+    expect(tf.statistics().compiles).toBe(compiles);
     const [dense] = await model.executeAsync({ x }, ["dense", "best"]);
     expect(await dense.data()).toEqual(Float32Array.of(-1, 2, 1, -1));
     const slopes = tf.grad((input) => model.execute(input, "dense").sum())(x);

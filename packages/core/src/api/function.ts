@@ -7,7 +7,19 @@ import {
   type TensorSpec,
   typeOfSpec,
 } from "../graph/index.ts";
-import { ambient, endCall, scoped, Tensor, type TensorType, Trie, type TrieNode, Variable } from "../runtime/index.ts";
+import {
+  ambient,
+  dispose,
+  endCall,
+  Owner,
+  scoped,
+  Tensor,
+  type TensorType,
+  Trie,
+  type TrieNode,
+  Variable,
+} from "../runtime/index.ts";
+import { importChunk } from "../table/index.ts";
 import { bytesToByteString, ensure } from "../tensor/index.ts";
 import { arrayOf, TensorArray } from "./tensor-array.ts";
 
@@ -18,7 +30,25 @@ export interface FunctionOptions {
   readonly inputSignature?: readonly TensorSpec[];
 }
 
+/** An argument of `warmUp`: any tensor in it may be a spec. */
+export type WarmUpArgument<Argument> = Argument extends Tensor
+  ? Argument | TensorSpec
+  : Argument extends (...args: never[]) => unknown
+    ? Argument
+    : { [Key in keyof Argument]: WarmUpArgument<Argument[Key]> };
+
+type WarmUpArguments<Body> = Body extends (...args: infer Args) => unknown
+  ? { [At in keyof Args]: WarmUpArgument<Args[At]> } | []
+  : never;
+
 export type TracedFunction<Body> = Body & {
+  /**
+   * Traces and compiles all that a call with such arguments needs, so that the first one is as quick as the rest.
+   * Variables and random streams stay as they were. A `{ shape, dtype }` stands for a tensor of zeros, and the
+   * `inputSignature` for no arguments. A function that changes anything else, such as a table, is refused. For a
+   * method, use `object.method.warmUp.call(object, ...args)`.
+   */
+  warmUp(...args: WarmUpArguments<Body>): Promise<void>;
   /** How many times the body has been traced. */
   readonly traceCount: number;
   /** Forgets the traces, and lets go of the tensors that they captured. */
@@ -96,9 +126,9 @@ class Traces {
     return node;
   }
 
-  call(self: unknown, args: unknown[]): unknown {
+  /** The trace for a call, whose tensors it adds to `tensors`. */
+  #find(self: unknown, args: unknown[], tensors: Tensor[]): Trace {
     if (this.#all.length > MAX_TRACES) this.dispose();
-    const tensors: Tensor[] = [];
     // A trace records only the devices that differ from the one around it.
     const node = this.#walk(this.#byKey.root.step(self).step(ambient.device?.name), args, tensors, 0);
     const expected = this.#signature?.length ?? tensors.length;
@@ -107,7 +137,35 @@ class Traces {
       () => `The input signature has ${expected} tensors, but the call has ${tensors.length}, not counting variables`,
     );
     node.item ??= this.#trace(self, args, tensors);
-    const { definition, captures, result } = node.item;
+    return node.item;
+  }
+
+  async warmUp(self: unknown, given: unknown[]): Promise<void> {
+    const caller = { ...ambient };
+    // The scope of the call may end before the code arrives.
+    const held: Tensor[] = [];
+    const listed = given.length === 0 ? (this.#signature?.map(({ shape, dtype }) => ({ shape, dtype })) ?? []) : given;
+    const shared = replaceLeaves(
+      listed,
+      isArgumentTensor,
+      (tensor) => held[held.push(tensor.share(Owner.internal)) - 1],
+    );
+    try {
+      const { isSpec, rehearse, zerosFor } = await importChunk("warming up", () => import("../graph/rehearsal.ts"));
+      await rehearse(() => {
+        const args = replaceLeaves(shared, isSpec, zerosFor) as unknown[];
+        const { definition, captures } = this.#find(self, args, []);
+        const ops = definition.reachable.flatMap(({ nodes }) => nodes.map(({ op }) => op));
+        return { ops, captures, call: () => this.call(self, args) };
+      }, caller);
+    } finally {
+      dispose(held);
+    }
+  }
+
+  call(self: unknown, args: unknown[]): unknown {
+    const tensors: Tensor[] = [];
+    const { definition, captures, result } = this.#find(self, args, tensors);
     const outputs = definition.call([...tensors, ...captures]);
     endCall();
     let position = 0;
@@ -161,8 +219,12 @@ function tracedFunction<Body extends (...args: never[]) => unknown>(
   function call(this: unknown, ...args: unknown[]): unknown {
     return traces.call(this, args);
   }
+  function warmUp(this: unknown, ...args: unknown[]): Promise<void> {
+    return traces.warmUp(this === call ? undefined : this, args);
+  }
   return Object.defineProperties(call, {
     traceCount: { get: () => traces.count },
+    warmUp: { value: warmUp },
     dispose: { value: () => traces.dispose() },
   }) as unknown as TracedFunction<Body>;
 }

@@ -233,9 +233,10 @@ export class Stretch {
       const { resource } = operand.value;
       if (resource instanceof VariableState) {
         variables ??= new Set();
-        if (!resource.isInitialized || variables.has(resource) || ambient.claims.has(resource)) return undefined;
+        const variable = VariableState.of(operand);
+        if (!variable.isInitialized || variables.has(resource) || ambient.claims.has(resource)) return undefined;
         variables.add(resource);
-        operand = resource.current();
+        operand = variable.current();
       }
       operand = operand.value.forward ?? operand;
       if (!operand.value.isPlain) return undefined;

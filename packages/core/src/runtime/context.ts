@@ -16,6 +16,7 @@ import {
 import { Executor } from "./executor.ts";
 import { OpBuilder } from "./op-builder.ts";
 import { StateStore } from "./state-store.ts";
+import type { VariableState } from "./variable-state.ts";
 
 /** What happens when an op's input is on another device: an error, a copy with a warning, or just a copy. */
 export type PlacementPolicy = "explicit" | "warn" | "silent" | "silentForInt32";
@@ -69,6 +70,8 @@ export class Context {
   readonly caches = new StateStore();
   /** @internal What lasts until the outermost step ends. */
   readonly stepState = new StateStore();
+  /** @internal Only while a call is being warmed up: what it uses in place of a variable. */
+  declare readonly standInFor?: (variable: VariableState) => VariableState;
   readonly #state = new StateStore();
   readonly #devices: Device[];
   readonly #defaultExecutor: Executor;

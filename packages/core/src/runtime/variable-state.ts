@@ -1,4 +1,5 @@
 import { type DType, ensure, StatusError, toStatusError } from "../tensor/index.ts";
+import { ambient } from "./ambient.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { unlessFaulty } from "./faults.ts";
 import { actual, isSuspended, makeAvailable } from "./reading.ts";
@@ -27,7 +28,7 @@ export class VariableState implements Resource {
   static of(handle: Tensor): VariableState {
     const { resource } = actual(handle.value);
     ensure(resource instanceof VariableState, () => "the resource is not a variable");
-    return resource;
+    return ambient.context.standInFor?.(resource) ?? resource;
   }
 
   /** The dtype and shape of its value, if it has one. */

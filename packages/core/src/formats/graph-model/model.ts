@@ -1,6 +1,7 @@
 // TensorFlow.js's graph models, with its `predict` and `execute`. Its only numbers are int32 and float32, so those
 // go in and come out, whatever the graph holds.
 import type { Graph, Output } from "../../graph/index.ts";
+import { rehearseModel, type WarmUpInputs } from "../../graph/rehearsal.ts";
 import { Session } from "../../graph/session/index.ts";
 import { dispose, endCall, invoke, type Operand, scoped, Tensor, tensorsIn } from "../../runtime/index.ts";
 import { hasOp } from "../../table/index.ts";
@@ -137,6 +138,12 @@ export class GraphModel {
 
   async predictAsync(inputs: GraphModelInputs): Promise<Tensor | Tensor[] | Record<string, Tensor>> {
     return whenReady(this.predict(inputs));
+  }
+
+  /** Compiles all that `predict` needs for such inputs. By default they are zeros of the shapes that it declares. */
+  async warmUp(inputs?: WarmUpInputs): Promise<void> {
+    const given = inputs ?? this.inputs.map(({ shape = null, dtype }) => ({ shape, dtype }));
+    await rehearseModel((each: GraphModelInputs) => this.execute(each), given, Object.keys(this.ops.counts));
   }
 
   /** Frees its weights and tables. */

@@ -1,4 +1,5 @@
 import type { Output } from "../../graph/index.ts";
+import { rehearseModel, type WarmUpInputs } from "../../graph/rehearsal.ts";
 import { endCall, fromHost, type Operand, scoped, type Tensor, tensor } from "../../runtime/index.ts";
 import { ensure } from "../../tensor/index.ts";
 import type { SignatureDef, TensorInfo } from "../protobuf/generated/saved_model_pb.ts";
@@ -13,6 +14,8 @@ export interface Signature {
   readonly inputs: Specs;
   readonly outputs: Specs;
   readonly ops: OpUsage;
+  /** Compiles all that a call with such inputs needs, and changes nothing. By default they are zeros of its own specs. */
+  warmUp(inputs?: WarmUpInputs): Promise<void>;
 }
 
 /** One dense tensor of a signature. */
@@ -79,10 +82,13 @@ export function createSignature(name: string, definition: SignatureDef, model: O
     return Object.fromEntries(outputs.map(({ key }, position) => [key, results[position]]));
   }
 
+  const usedOps = () => opUsage(session.graph, outputsOf(inputs), fetches);
+  const warmUp = (given: WarmUpInputs = inputSpecs) => rehearseModel(call, given, Object.keys(usedOps().counts));
   return Object.defineProperties(call, {
+    warmUp: { value: warmUp },
     name: { value: name },
     inputs: { value: inputSpecs, enumerable: true },
     outputs: { value: specsOf(outputs), enumerable: true },
-    ops: { get: () => opUsage(session.graph, outputsOf(inputs), fetches) },
+    ops: { get: usedOps },
   }) as Signature;
 }

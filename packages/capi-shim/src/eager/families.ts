@@ -1,5 +1,6 @@
 // The shapes that many of the eager functions share.
 import type { AttrType } from "@eagerflow/core/formats";
+import { ContextFunctions } from "@eagerflow/core/formats/editable";
 import type { Context, Tensor } from "@eagerflow/core/runtime";
 import type { AttrKind, AttrValue } from "@eagerflow/core/table";
 import { toStatusError } from "@eagerflow/core/tensor";
@@ -15,9 +16,9 @@ export function contextAction(name: string, act: (context: Context) => void): (c
   return plain(name, (ctx) => act(liveContext(ctx)));
 }
 
-/** Only calls of functions leave run metadata in TensorFlow, and none can be made by name here. */
-export function metadataSwitch(name: string): (ctx: TFE_Context) => void {
-  return contextAction(name, () => undefined);
+/** Starts or stops keeping the graphs of the functions that are called. */
+export function metadataSwitch(name: string, isOn: boolean): (ctx: TFE_Context) => void {
+  return contextAction(name, (context) => ContextFunctions.of(context).collectGraphs(isOn));
 }
 
 /** A function of a handle and a status, to which a null handle is `TF_INVALID_ARGUMENT`. */

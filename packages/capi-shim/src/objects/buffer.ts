@@ -1,3 +1,5 @@
+import { type DescMessage, type MessageShape, toBinary } from "@bufbuild/protobuf";
+import { parseMessage } from "@eagerflow/core/formats";
 import { ensure } from "@eagerflow/core/tensor";
 import { readBytes } from "../convention/arguments.ts";
 import { deleted, unexpected } from "../convention/misuse.ts";
@@ -34,4 +36,23 @@ export function fillBuffer(buffer: TF_Buffer, bytes: Uint8Array): void {
   ensure(!liveBuffer(buffer).data, () => "The TF_Buffer to be written must be empty, but already has data");
   buffer.data = bytes;
   buffer.length = bytes.length;
+}
+
+export function readMessage<Schema extends DescMessage>(buffer: TF_Buffer, schema: Schema): MessageShape<Schema> {
+  // The message keeps views of the bytes that it was parsed from.
+  return parseMessage(schema, new Uint8Array(readBuffer(buffer)));
+}
+
+export function writeMessage<Schema extends DescMessage>(
+  buffer: TF_Buffer,
+  schema: Schema,
+  message: MessageShape<Schema>,
+): void {
+  fillBuffer(buffer, toBinary(schema, message));
+}
+
+/** A new buffer, for the caller to delete. */
+export function bufferOf<Schema extends DescMessage>(schema: Schema, message: MessageShape<Schema>): TF_Buffer {
+  const data = toBinary(schema, message);
+  return { data, length: data.length, data_deallocator: null };
 }

@@ -5,6 +5,7 @@ import {
   attrFromProto,
   attrToProto,
   attrTypeOfProto,
+  formatAttrType,
   type NameAttrList,
   NameAttrListSchema,
   opDefName,
@@ -30,7 +31,7 @@ interface Declared extends Attr {
   readonly known: string;
 }
 
-const declarations = new Map<OpDefinition, Map<string, Declared>>();
+const declarations = new WeakMap<OpDefinition, Map<string, Declared>>();
 
 /** The attr that the OpDef calls `name`. */
 export function declarationOf(definition: OpDefinition, name: string): Declared | undefined {
@@ -41,10 +42,6 @@ export function declarationOf(definition: OpDefinition, name: string): Declared 
     declarations.set(definition, byName);
   }
   return byName.get(name);
-}
-
-function formatType({ kind, isList }: AttrType): string {
-  return isList ? `list(${kind})` : kind;
 }
 
 /** Unlike setting the length, this keeps the array's storage for the op's next use. */
@@ -123,7 +120,7 @@ export class TFE_Op extends Opaque {
     const { builder } = this;
     const { name, type, value } = attr;
     const declared = declarationOf(builder.definition, name);
-    if (this.#attrs.some((other) => other.name === name) || (declared && builder.hasAttr(declared.known))) return;
+    if (declared ? builder.hasAttr(declared.known) : this.#attrs.some((other) => other.name === name)) return;
     this.#attrs.push(attr);
     if (declared === undefined) return;
     const isEmpty = type.isList && (value as unknown[]).length === 0;
@@ -131,7 +128,7 @@ export class TFE_Op extends Opaque {
       builder.attr(declared.known, value);
     else
       this.failLater(
-        invalidArgument(`attr ${name} is of type ${formatType(type)}, but must be ${formatType(declared)}`),
+        invalidArgument(`attr ${name} is of type ${formatAttrType(type)}, but must be ${formatAttrType(declared)}`),
       );
   }
 

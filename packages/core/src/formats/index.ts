@@ -6,6 +6,7 @@ export * from "./protobuf/generated/config_pb.ts";
 export * from "./protobuf/generated/extensions_pb.ts";
 export * from "./protobuf/generated/graph_pb.ts";
 export * from "./protobuf/generated/op_def_pb.ts";
+export * from "./protobuf/generated/session_pb.ts";
 export * from "./protobuf/generated/tensor_pb.ts";
 export * from "./protobuf/messages.ts";
 export * from "./protobuf/op-defs.ts";

@@ -90,37 +90,14 @@ export class GraphFunction implements FunctionParts {
   }
 }
 
-/** The functions that a context knows by name. */
-export class FunctionLibrary {
-  readonly #entries = new Map<string, { readonly definition: GraphFunction; references: number }>();
-
-  /** Adding the same function again counts a reference. */
-  add(definition: GraphFunction): void {
-    const entry = this.#entries.get(definition.name) ?? { definition, references: 0 };
-    ensure(entry.definition === definition, () => `Another function is already named ${definition.name}`);
-    entry.references++;
-    this.#entries.set(definition.name, entry);
-  }
-
-  /** Drops one reference. */
-  remove(name: string): void {
-    const entry = this.#entries.get(name);
-    ensure(entry, () => `There is no function ${name} to remove`);
-    if (--entry.references === 0) this.#entries.delete(name);
-  }
-
-  find(name: string): GraphFunction | undefined {
-    return this.#entries.get(name)?.definition;
-  }
-}
-
-export function functionLibrary(context = currentContext()): FunctionLibrary {
-  return context.state(FunctionLibrary, () => new FunctionLibrary());
+/** The function that an attr names, if there is one. */
+export function findFunction({ name, attrs, target }: FunctionReference): GraphFunction | undefined {
+  return (target ?? currentContext().functions?.find(name, attrs)) as GraphFunction | undefined;
 }
 
 /** The function that an attr names. */
-export function resolveFunction({ name, target }: FunctionReference): GraphFunction {
-  const found = target instanceof GraphFunction ? target : functionLibrary().find(name);
+export function resolveFunction(reference: FunctionReference): GraphFunction {
+  const found = findFunction(reference);
   if (found !== undefined) return found;
-  throw new StatusError("NOT_FOUND", `There is no function ${name} in the context's library`);
+  throw new StatusError("NOT_FOUND", `There is no function ${reference.name} in the context's library`);
 }

@@ -1,5 +1,5 @@
 import type { BackendStatistics } from "../ir/index.ts";
-import { preload } from "../table/index.ts";
+import { type Attrs, type OpDefinition, preload } from "../table/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import { ambient, currentDevice } from "./ambient.ts";
 import { Device, matchesDevice, parseDeviceName } from "./device.ts";
@@ -44,6 +44,14 @@ export interface ContextOptions {
   readonly base?: Context;
 }
 
+/** The functions that a context knows by name. */
+export interface NamedFunctions {
+  /** The function as an op. */
+  opOf(name: string): OpDefinition | undefined;
+  /** Its graph, for these values of its attrs. */
+  find(name: string, attrs: Attrs): unknown;
+}
+
 function checkCount(name: string, count: number | undefined): void {
   const isValid = count === undefined || (Number.isInteger(count) && count >= 1 && count <= 1024);
   ensure(isValid, () => `${name} is ${count}, but must be a whole number from 1 to 1024`);
@@ -66,6 +74,8 @@ export class Context {
   executor: Executor;
   /** Whether the op builder logs where each op runs. */
   logsPlacement = false;
+  /** @internal Set when the first is added. */
+  functions: NamedFunctions | undefined;
   /** @internal What may be dropped at any time, such as the positions of seeded random ops. */
   readonly caches = new StateStore();
   /** @internal What lasts until the outermost step ends. */
@@ -145,7 +155,7 @@ export class Context {
     this.#devicesByName.clear();
   }
 
-  /** Starts building the op called `name`. */
+  /** Starts building the op, or a call of the context's function, called `name`. */
   op(name: string): OpBuilder {
     return new OpBuilder(this, name);
   }

@@ -1,9 +1,9 @@
 import { type Argument, type Attrs, type AttrValue, findOp, lengthOf, type OpDefinition } from "../table/index.ts";
-import { ensure } from "../tensor/index.ts";
+import { type DType, ensure } from "../tensor/index.ts";
 import { ambient, currentDevice } from "./ambient.ts";
 import type { Context } from "./context.ts";
 import { formatDeviceName, parseDeviceName } from "./device.ts";
-import { execute } from "./execute.ts";
+import { execute, NO_ATTRS } from "./execute.ts";
 import { Owner, Tensor } from "./tensor.ts";
 
 /**
@@ -16,17 +16,23 @@ export class OpBuilder {
   readonly context: Context;
   #definition: OpDefinition;
   #inputs: Tensor[] = [];
-  #attrs: Record<string, AttrValue> = {};
-  /** Attrs that follow from the inputs so far. `execute` finds most of them itself, so they are kept apart. */
-  #inferred: Record<string, AttrValue> = {};
+  /** Most ops are given none, and so share one object. */
+  #attrs = NO_ATTRS;
+  /** The dtype of each of the first `#typedCount` arguments. `execute` infers from them itself, so they are no attrs. */
+  readonly #dtypes: (DType | undefined)[] = [];
+  #typedCount = 0;
   #nextArgument = 0;
   #deviceName = "";
   /** The last name given, and what it came to: a reused builder is nearly always given the same one. */
   #placement: { given: string; canonical: string } | undefined;
 
-  constructor(context: Context, name: string) {
+  constructor(context: Context, op: string | OpDefinition) {
     this.context = context;
-    this.#definition = findOp(name);
+    this.#definition = typeof op === "string" ? this.#find(op) : op;
+  }
+
+  #find(name: string): OpDefinition {
+    return this.context.functions?.opOf(name) ?? findOp(name);
   }
 
   /** The op's table entry. */
@@ -40,7 +46,11 @@ export class OpBuilder {
 
   /** The attrs that have been set, or inferred from the inputs. */
   get attrs(): Attrs {
-    return { ...this.#inferred, ...this.#attrs };
+    const inferred: Record<string, DType | undefined> = {};
+    for (const [position, { typeAttr }] of this.#definition.inputs.slice(0, this.#typedCount).entries()) {
+      if (typeAttr !== undefined && this.#dtypes[position] !== undefined) inferred[typeAttr] ??= this.#dtypes[position];
+    }
+    return { ...inferred, ...this.#attrs };
   }
 
   /** The device that was asked for, or `""`. */
@@ -55,6 +65,9 @@ export class OpBuilder {
     const isWhole = argument?.isList === isList;
     if (isList) this.#addList(given, isWhole ? argument : undefined);
     else this.#add(given, isWhole ? argument : undefined);
+    if (isWhole && this.#nextArgument === this.#typedCount) {
+      this.#dtypes[this.#typedCount++] = isList ? given[0]?.dtype : given.dtype;
+    }
     // Once a list is given one tensor at a time, nothing says where it ends.
     this.#nextArgument = isWhole ? this.#nextArgument + 1 : this.#definition.inputs.length;
     return this;
@@ -63,7 +76,6 @@ export class OpBuilder {
   #add(tensor: Tensor, argument: Argument | undefined): void {
     const takesHandle = argument?.dtype === "resource" && "handle" in tensor;
     this.#inputs.push((takesHandle ? (tensor.handle as Tensor) : tensor).share(Owner.internal));
-    if (argument?.typeAttr !== undefined) this.#inferred[argument.typeAttr] ??= tensor.dtype;
   }
 
   #addList(tensors: readonly Tensor[], argument: Argument | undefined): void {
@@ -71,18 +83,26 @@ export class OpBuilder {
     ensure(isValid, () => `${this.#definition.name}: an input must be a tensor, or an array of them`);
     for (const tensor of tensors) this.#add(tensor, argument);
     const { numberAttr, typeListAttr } = argument ?? {};
-    if (numberAttr !== undefined) this.#attrs[numberAttr] ??= tensors.length;
-    if (typeListAttr !== undefined) this.#attrs[typeListAttr] ??= tensors.map(({ dtype }) => dtype);
+    if (numberAttr !== undefined && !this.hasAttr(numberAttr)) this.attr(numberAttr, tensors.length);
+    if (typeListAttr !== undefined && !this.hasAttr(typeListAttr))
+      this.attr(
+        typeListAttr,
+        tensors.map(({ dtype }) => dtype),
+      );
   }
 
   /** Whether an attr has been set, or inferred from the inputs. */
   hasAttr(name: string): boolean {
-    return Object.hasOwn(this.#attrs, name) || Object.hasOwn(this.#inferred, name);
+    for (let position = 0; position < this.#typedCount; position++) {
+      if (this.#definition.inputs[position].typeAttr === name && this.#dtypes[position] !== undefined) return true;
+    }
+    return this.#attrs !== NO_ATTRS && Object.hasOwn(this.#attrs, name);
   }
 
   /** Sets an attr. It is checked when the op is executed. */
   attr(name: string, value: AttrValue | Tensor): this {
-    this.#attrs[name] = value instanceof Tensor ? value.readSync() : value;
+    if (this.#attrs === NO_ATTRS) this.#attrs = {};
+    (this.#attrs as Record<string, AttrValue>)[name] = value instanceof Tensor ? value.readSync() : value;
     return this;
   }
 
@@ -123,10 +143,10 @@ export class OpBuilder {
 
   /** Makes it a fresh op, by default of the same name, with no inputs, attrs or device. */
   reset(name: string = this.#definition.name): this {
-    if (name !== this.#definition.name) this.#definition = findOp(name);
+    if (name !== this.#definition.name || this.context.functions) this.#definition = this.#find(name);
     this.dispose();
-    this.#attrs = {};
-    this.#inferred = {};
+    this.#attrs = NO_ATTRS;
+    this.#typedCount = 0;
     this.#deviceName = "";
     return this;
   }

@@ -24,9 +24,9 @@ export const TFE_ContextSetLogDevicePlacement = contextSwitch("TFE_ContextSetLog
 export const TFE_ContextSetRunEagerOpAsFunction = contextSwitch("TFE_ContextSetRunEagerOpAsFunction", () => undefined);
 
 /** Graphs are collected from calls of functions. Plain ops add none. */
-export const TFE_ContextEnableGraphCollection = metadataSwitch("TFE_ContextEnableGraphCollection");
+export const TFE_ContextEnableGraphCollection = metadataSwitch("TFE_ContextEnableGraphCollection", true);
 
-export const TFE_ContextDisableGraphCollection = metadataSwitch("TFE_ContextDisableGraphCollection");
+export const TFE_ContextDisableGraphCollection = metadataSwitch("TFE_ContextDisableGraphCollection", false);
 
 /** `0n`, as for any context that is in no cluster. */
 export const TFE_GetContextId = plain("TFE_GetContextId", (ctx: TFE_Context): bigint => {

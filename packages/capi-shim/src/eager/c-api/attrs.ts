@@ -1,7 +1,7 @@
 // tensorflow/c/eager/c_api.h: the attrs of ops.
 import { create } from "@bufbuild/protobuf";
 import { AttrValueSchema, dtypeFromCode } from "@eagerflow/core/formats";
-import { type AttrKind, findOp, type OpDefinition } from "@eagerflow/core/table";
+import type { AttrKind, OpDefinition } from "@eagerflow/core/table";
 import { ensure, MAX_RANK, type PartialShape, UNKNOWN } from "@eagerflow/core/tensor";
 import {
   TF_ATTR_BOOL,
@@ -69,10 +69,8 @@ export const TFE_OpGetAttrType = reporting(
 export const TFE_OpNameGetAttrType = reporting(
   "TFE_OpNameGetAttrType",
   TF_ATTR_INT,
-  (ctx: TFE_Context, op_or_function_name: string, attr_name: string, is_list: Out<number>) => {
-    liveContext(ctx);
-    return attrTypeOf(findOp(readString(op_or_function_name)), attr_name, is_list);
-  },
+  (ctx: TFE_Context, op_or_function_name: string, attr_name: string, is_list: Out<number>) =>
+    attrTypeOf(liveContext(ctx).op(readString(op_or_function_name)).definition, attr_name, is_list),
 );
 
 function readType(value: TF_DataType): string {

@@ -1,9 +1,10 @@
-import { ConfigProtoSchema, parseMessage } from "@eagerflow/core/formats";
+import { ConfigProtoSchema, parseMessage, RunMetadataSchema } from "@eagerflow/core/formats";
+import { ContextFunctions } from "@eagerflow/core/formats/editable";
 import type { TFE_ContextDevicePlacementPolicy } from "../../constants.ts";
 import { type Bytes, readBool, readBytes, type TF_Bool } from "../../convention/arguments.ts";
 import { deleter, plain, reporting, waiting } from "../../convention/functions.ts";
 import { live } from "../../convention/misuse.ts";
-import { fillBuffer, liveBuffer, type TF_Buffer } from "../../objects/buffer.ts";
+import { liveBuffer, type TF_Buffer, writeMessage } from "../../objects/buffer.ts";
 import {
   deleteContext,
   liveContext,
@@ -82,18 +83,18 @@ export const TFE_ContextGetDevicePlacementPolicy = plain(
 );
 
 /** Run metadata describes calls of functions. Plain ops add nothing to it. */
-export const TFE_ContextEnableRunMetadata = metadataSwitch("TFE_ContextEnableRunMetadata");
+export const TFE_ContextEnableRunMetadata = metadataSwitch("TFE_ContextEnableRunMetadata", true);
 
-export const TFE_ContextDisableRunMetadata = metadataSwitch("TFE_ContextDisableRunMetadata");
+export const TFE_ContextDisableRunMetadata = metadataSwitch("TFE_ContextDisableRunMetadata", false);
 
-/** Waits for the executor, and writes the `RunMetadata`, which after plain ops is an empty message. */
+/** Waits for the executor, and writes the `RunMetadata`, which has the graph of each function called since the last time. */
 export const TFE_ContextExportRunMetadata = waiting(
   "TFE_ContextExportRunMetadata",
   undefined,
   async (ctx: TFE_Context, buf: TF_Buffer): Promise<void> => {
     liveBuffer(buf);
     await liveContext(ctx).executor.wait();
-    fillBuffer(buf, new Uint8Array());
+    writeMessage(buf, RunMetadataSchema, ContextFunctions.of(ctx).takeRunMetadata());
   },
 );
 

@@ -1,6 +1,6 @@
 // Graphs and functions become GraphDefs and FunctionDefs that hold only TensorFlow's ops.
 import { create } from "@bufbuild/protobuf";
-import { functionLibrary, type Graph, GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
+import { findFunction, type Graph, type GraphFunction, type GraphNode, type Output } from "../../graph/index.ts";
 import { type AttrValue, type FunctionReference, findOp, flatArguments, hasOp } from "../../table/index.ts";
 import { StatusError } from "../../tensor/index.ts";
 import { claimName } from "../names.ts";
@@ -23,6 +23,8 @@ export const VERSIONS = { producer: 2129, minConsumer: 12 };
 export interface ExportOptions {
   /** Leaves out what another machine's TensorFlow may lack: devices, attrs at their defaults, and GPU-only kernels. */
   readonly isPortable?: boolean;
+  /** Names that no function may get. */
+  readonly takenNames?: readonly string[];
 }
 
 export interface FunctionNames {
@@ -31,7 +33,7 @@ export interface FunctionNames {
 }
 
 /** An argument's name is lower case, and starts with a letter. */
-function argumentName(name: string): string {
+export function argumentName(name: string): string {
   const cleaned = name.toLowerCase().replace(/[^a-z0-9]/g, "_");
   return cleaned.replace(/^[^a-z]+/, "") || "unknown";
 }
@@ -65,10 +67,11 @@ function argumentAndIndex({ node, index }: Output): string {
 export class Exporter {
   readonly functions: FunctionDef[] = [];
   readonly #names = new Map<GraphFunction, string>();
-  readonly #takenNames = new Set<string>();
+  readonly #takenNames: Set<string>;
   readonly #isPortable: boolean;
 
-  constructor({ isPortable = false }: ExportOptions = {}) {
+  constructor({ isPortable = false, takenNames }: ExportOptions = {}) {
+    this.#takenNames = new Set(takenNames);
     this.#isPortable = isPortable;
   }
 
@@ -83,9 +86,9 @@ export class Exporter {
 
   #renamed(value: AttrValue): AttrValue {
     if (Array.isArray(value)) return value.map((item) => this.#renamed(item)) as AttrValue;
-    const { name, attrs, target } = (value ?? {}) as Partial<FunctionReference>;
+    const { name, attrs } = (value ?? {}) as Partial<FunctionReference>;
     if (name === undefined || attrs === undefined) return value;
-    const found = target instanceof GraphFunction ? target : functionLibrary().find(name);
+    const found = findFunction(value as FunctionReference);
     return { name: found === undefined ? name : this.addFunction(found), attrs };
   }
 
@@ -161,11 +164,4 @@ export class Exporter {
 
 export function exportGraph(graph: Graph, options?: ExportOptions): GraphDef {
   return new Exporter(options).graphDef(graph.nodes);
-}
-
-/** The function alone. An `Exporter` also gives those that it calls. */
-export function exportFunction(definition: GraphFunction, names?: FunctionNames): FunctionDef {
-  const exporter = new Exporter();
-  exporter.addFunction(definition, names);
-  return exporter.functions.at(-1) as FunctionDef;
 }

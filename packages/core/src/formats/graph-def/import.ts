@@ -18,7 +18,7 @@ import {
 } from "./nodes.ts";
 
 /** Before this version of GraphDef, a placeholder's empty shape meant any shape. */
-const FIRST_WITH_SCALAR_PLACEHOLDERS = 22;
+export const FIRST_WITH_SCALAR_PLACEHOLDERS = 22;
 
 /** The position among a node's outputs of the first one of the argument called `name`, or -1. */
 function offsetOf(node: GraphNode, name: string, called: OpDef | undefined): number {

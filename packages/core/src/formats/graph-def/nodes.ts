@@ -14,6 +14,8 @@ import { modernized } from "./stand-ins.ts";
 /** The functions that imported nodes may name. */
 export interface FunctionSource {
   signatureOf(name: string): OpDef | undefined;
+  /** The function that a node calls, where that is not just its op. */
+  calleeOf?(node: NodeDef): string;
   /** A reference whose `target` is the function, if there is one of that name. */
   bind(reference: FunctionReference): FunctionReference;
 }
@@ -41,11 +43,15 @@ export function sourceOf(edge: string): string {
   return edge.replace(/^\^|:.*$/gs, "");
 }
 
-/** The output that `node:index` means. A bare `node` is its first. */
-export function indexedOutput(node: GraphNode, edge: string): Output {
+/** The index in `node:index`. A bare `node` means its first output. */
+export function indexOf(edge: string): number {
   const match = /^[^:]*(?::(\d{1,9}))?$/.exec(edge);
   ensure(match, () => `"${edge}" is not a tensor's name, which is "node" or "node:index"`);
-  return node.output(Number(match[1] ?? 0));
+  return Number(match[1] ?? 0);
+}
+
+export function indexedOutput(node: GraphNode, edge: string): Output {
+  return node.output(indexOf(edge));
 }
 
 export function dtypeOfArgument({ name, type }: OpDef["inputArg"][number], functionName: string): DType {
@@ -81,7 +87,7 @@ function attrsOf({ name: nodeName, op, attr }: NodeDef, functions: FunctionSourc
 }
 
 function operationOf(definition: NodeDef, functions: FunctionSource | undefined): { op: string; attrs: Attrs } {
-  const { op } = definition;
+  const op = functions?.calleeOf?.(definition) ?? definition.op;
   const signature = functions?.signatureOf(op);
   if (functions === undefined || signature === undefined) {
     return { op, attrs: attrsOf(definition, functions) };
@@ -103,7 +109,7 @@ function isBackEdge(source: NodeDef, reader: NodeDef): boolean {
 }
 
 /** Each node after its inputs, and otherwise in the file's order. A graph can be far deeper than the call stack. */
-function sorted(definitions: readonly NodeDef[], isExternal: (edge: string) => boolean): NodeDef[] {
+export function sortedNodes(definitions: readonly NodeDef[], isExternal: (edge: string) => boolean): NodeDef[] {
   const byName = new Map<string, NodeDef>();
   for (const definition of definitions) {
     const { name, op } = definition;
@@ -139,7 +145,7 @@ export function importNodes(
   definitions: readonly NodeDef[],
   { functions, keepsDevices, sandbox, prefix = "", external, outputOf = indexedOutput }: ImportOptions = {},
 ): Map<string, GraphNode> {
-  const order = sorted(definitions.flatMap(unfused).flatMap(modernized), (edge) => external?.(edge) !== undefined);
+  const order = sortedNodes(definitions.flatMap(unfused).flatMap(modernized), (edge) => external?.(edge) !== undefined);
   const nodes = new Map<string, GraphNode>();
   for (const definition of order) {
     const { name, device } = definition;

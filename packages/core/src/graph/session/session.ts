@@ -33,6 +33,25 @@ export function isVariableNode({ op }: GraphNode): boolean {
   return op === "VarHandleOp" || isReferenceVariable(op);
 }
 
+/** The results of `run`, once its effects have happened too. It rejects if any of them fails. */
+export async function completed(run: () => Tensor[]): Promise<Tensor[]> {
+  const [outcome, ...results] = withAmbient({ scope: undefined }, () => {
+    const effects = new Effects();
+    const outputs = effects.watch(run);
+    return [...effects.guard([tensor(true)]), ...outputs];
+  });
+  try {
+    await outcome.read();
+    for (const result of results) await result.ready();
+    return results;
+  } catch (error) {
+    dispose(results);
+    throw error;
+  } finally {
+    outcome.dispose();
+  }
+}
+
 /** Runs parts of a graph. Its variables and tables are its own, and are the same on every run. */
 export class Session implements SessionState {
   readonly graph: Graph;
@@ -64,22 +83,8 @@ export class Session implements SessionState {
   }
 
   /** `run`, waiting for its effects too. It rejects if any of them fails. */
-  async complete(...request: Parameters<Session["run"]>): Promise<Tensor[]> {
-    const [outcome, ...results] = withAmbient({ scope: undefined }, () => {
-      const effects = new Effects();
-      const outputs = effects.watch(() => this.run(...request));
-      return [...effects.guard([tensor(true)]), ...outputs];
-    });
-    try {
-      await outcome.read();
-      for (const result of results) await result.ready();
-      return results;
-    } catch (error) {
-      dispose(results);
-      throw error;
-    } finally {
-      outcome.dispose();
-    }
+  complete(...request: Parameters<Session["run"]>): Promise<Tensor[]> {
+    return completed(() => this.run(...request));
   }
 
   /** Waits for the values that its variables have been assigned. */
@@ -103,6 +108,14 @@ export class Session implements SessionState {
     const key = [inputs.map(placeOf), dtypes, outputs.map(placeOf), targets.map(({ index }) => index)].join(" ");
     const known = this.#plans.get(key);
     if (known !== undefined) return known;
+    const plan = this.link(inputs, dtypes, outputs, targets, name);
+    if (this.#plans.size >= MAX_PLANS) this.forgetPlans();
+    this.#plans.set(key, plan);
+    return plan;
+  }
+
+  /** `plan`, made anew for a caller that will change it. */
+  link(...[inputs, dtypes, outputs, targets, name]: Parameters<Session["plan"]>): Plan {
     for (const [position, input] of inputs.entries()) {
       ensure(inputs.indexOf(input) === position, () => `${input.name} is fed twice`);
       const fits = !hasOp(input.node.op) || input.dtype === dtypes[position];
@@ -114,10 +127,7 @@ export class Session implements SessionState {
     definition.checkOps();
     for (const { nodes } of definition.reachable) checkEdges(nodes);
     for (const output of definition.outputs) void output.dtype;
-    if (this.#plans.size >= MAX_PLANS) this.forgetPlans();
-    const plan = { definition, captures: linker.captures };
-    this.#plans.set(key, plan);
-    return plan;
+    return { definition, captures: linker.captures };
   }
 
   /** For when nodes that have run are changed. Adding nodes needs no such call. */

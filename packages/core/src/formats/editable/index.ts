@@ -1,0 +1,15 @@
+// Graphs as TensorFlow 1 and the C API have them: built node by node, edited, and run by name. The main entry never
+// imports this.
+export { evaluateConstant } from "./constants.ts";
+export { ContextFunctions } from "./context-functions.ts";
+export { OperationBuilder } from "./description.ts";
+export { addGradients } from "./gradients.ts";
+export { EditableGraph } from "./graph.ts";
+export { type GraphImportOptions, type ImportResults, importInto, type TensorName } from "./importing.ts";
+export { functionName } from "./library.ts";
+export { LoopBuilder } from "./loops.ts";
+export { edgeName, Operation, outputAt, type Port } from "./operation.ts";
+export { CONTROL } from "./renaming.ts";
+export { GraphSession, type RunRequest } from "./session.ts";
+export { formatFunction, formatGraph } from "./text.ts";
+export { type FunctionOutline, graphToFunction } from "./to-function.ts";

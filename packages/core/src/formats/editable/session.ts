@@ -1,0 +1,246 @@
+import { create } from "@bufbuild/protobuf";
+import { cancellable } from "../../extend/cancellation.ts";
+import { Graph, type GraphNode, type Output } from "../../graph/index.ts";
+import { completed, PartialRun, Session } from "../../graph/session/index.ts";
+import { type Context, dispose, fromHost, NO_RECORDERS, Owner, type Tensor, withAmbient } from "../../runtime/index.ts";
+import { hasOp } from "../../table/index.ts";
+import { ensure, type HostTensor, StatusError } from "../../tensor/index.ts";
+import { exportGraph } from "../graph-def/export.ts";
+import { importNodes, indexedOutput, sourceOf } from "../graph-def/nodes.ts";
+import { GraphDefSchema } from "../protobuf/generated/graph_pb.ts";
+import { type RunMetadata, RunMetadataSchema, type RunOptions } from "../protobuf/generated/session_pb.ts";
+import { type OpenModel, openSavedModel } from "../saved-model/opening.ts";
+import { findNode, findOutput } from "../signatures.ts";
+import type { EditableGraph } from "./graph.ts";
+import { importInto } from "./importing.ts";
+import { DefinedFunctions, functionName } from "./library.ts";
+
+/** Tensors are named `node:index`, and targets `node`. */
+export interface RunRequest {
+  /** They are copied before the call returns. */
+  readonly feeds: readonly (readonly [name: string, value: HostTensor])[];
+  readonly fetches: readonly string[];
+  readonly targets: readonly string[];
+}
+
+/** The longest that a timer can wait. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+const openSessions = new Set<WeakRef<GraphSession>>();
+const collected = new FinalizationRegistry<WeakRef<GraphSession>>((entry) => openSessions.delete(entry));
+
+/** Runs an `EditableGraph`. It copies each node when it first sees it, so a later change to that has no effect here. */
+export class GraphSession {
+  readonly graph: EditableGraph;
+  /** Its devices. The session disposes it. */
+  readonly context: Context;
+  readonly #model: OpenModel | undefined;
+  readonly #session: Session;
+  readonly #functions = new DefinedFunctions();
+  readonly #partialRuns = new Map<string, PartialRun>();
+  readonly #closing = new AbortController();
+  readonly #entry = new WeakRef(this);
+  #copiedCount: number;
+  #partialRunCount = 0;
+
+  /** A `model` has the nodes of `graph` already. */
+  constructor(graph: EditableGraph, context: Context, model?: OpenModel) {
+    this.graph = graph;
+    this.context = context;
+    this.#model = model;
+    this.#session = model?.session ?? new Session(new Graph());
+    this.#copiedCount = model === undefined ? 0 : graph.operations.length;
+    openSessions.add(this.#entry);
+    collected.register(this, this.#entry);
+  }
+
+  /** Fills an empty graph from a SavedModel, and gives a session that has its variables and tables. */
+  static async load(graph: EditableGraph, context: Context, uri: string, tags: readonly string[]) {
+    const ensureEmpty = () => ensure(graph.operations.length === 0, () => "The graph to load into must be empty");
+    ensureEmpty();
+    const model = await openSavedModel(uri, { tags });
+    try {
+      ensureEmpty();
+      const { metaGraph } = model;
+      importInto(graph, metaGraph.graphDef ?? create(GraphDefSchema), {
+        isLenient: true,
+        allowsUnknownColocations: true,
+      });
+      return { session: new GraphSession(graph, context, model), metaGraph };
+    } catch (error) {
+      model[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  /** Closes every session, which frees all their variables. */
+  static closeAll(): void {
+    for (const entry of openSessions) entry.deref()?.close();
+  }
+
+  /** A node that names the default device anyway is left free, so that it can be replayed with its neighbours. */
+  #deviceFor(name: string): string {
+    const { context } = this;
+    return name === "" || context.place(name) === context.defaultDevice ? "" : name;
+  }
+
+  /** Takes in the nodes that were added to the graph since it last did. Every run starts with this. */
+  extend(): void {
+    if (this.#closing.signal.aborted) throw new StatusError("CANCELLED", "The session has been closed");
+    const { operations, functions } = this.graph;
+    if (operations.length === this.#copiedCount) return;
+    const library = functions.toProto();
+    library.function = library.function.filter((each) => !this.#functions.definitionOf(functionName(each)));
+    this.#functions.addLibrary(library);
+    const nodes = operations.slice(this.#copiedCount).map((oper) => oper.toNodeDef());
+    for (const node of nodes) node.device = this.#deviceFor(node.device);
+    const { graph } = this.#session;
+    const external = (edge: string) => {
+      const source = graph.node(sourceOf(edge));
+      return source && indexedOutput(source, edge);
+    };
+    importNodes(graph, nodes, { functions: this.#functions, keepsDevices: true, external });
+    this.#copiedCount = operations.length;
+  }
+
+  #output(name: string): Output {
+    const output = findOutput(this.#session.graph, name);
+    const { node, index } = output;
+    ensure(
+      !hasOp(node.op) || index < node.prototype.outputDTypes.length,
+      () => `Node ${node.name} has no output ${index}`,
+    );
+    return output;
+  }
+
+  #resolve(
+    feeds: readonly string[],
+    fetches: readonly string[],
+    targets: readonly string[],
+  ): [Output[], Output[], GraphNode[]] {
+    this.extend();
+    const { graph } = this.#session;
+    if (graph.nodes.length === 0)
+      throw new StatusError("FAILED_PRECONDITION", "The session's graph has no nodes to run");
+    return [
+      feeds.map((name) => this.#output(name)),
+      fetches.map((name) => this.#output(name)),
+      targets.map((name) => findNode(graph, name)),
+    ];
+  }
+
+  /** Gives `start` the feeds as tensors, in a step of the session's context, and reads what it returns. */
+  async #perform(
+    request: RunRequest,
+    signal: AbortSignal,
+    start: (feeds: Tensor[]) => Tensor[],
+  ): Promise<HostTensor[]> {
+    const { context } = this;
+    const setting = { context, device: undefined, tracer: undefined, recorders: NO_RECORDERS };
+    const run = () => {
+      const feeds = request.feeds.map(([, value]) => fromHost(value, undefined, true, Owner.internal));
+      try {
+        return cancellable(signal, () => start(feeds));
+      } finally {
+        dispose(feeds);
+      }
+    };
+    let results: Tensor[] = [];
+    context.startStep();
+    try {
+      results = await withAmbient(setting, () => completed(run));
+      return await Promise.all(results.map((result) => result.read(true)));
+    } finally {
+      dispose(results);
+      context.endStep();
+    }
+  }
+
+  /** Runs what the fetches and targets need, cut at the feeds. Of `options`, it heeds the timeout. */
+  async run(request: RunRequest, options?: RunOptions): Promise<HostTensor[]> {
+    const [inputs, outputs, targets] = this.#resolve(
+      request.feeds.map(([name]) => name),
+      request.fetches,
+      request.targets,
+    );
+    ensure(outputs.length + targets.length > 0, () => "A run needs something to fetch, or a target");
+    const timeout = Math.min(Number(options?.timeoutInMs ?? 0), MAX_TIMEOUT_MS);
+    const { signal } = this.#closing;
+    return this.#perform(
+      request,
+      timeout > 0 ? AbortSignal.any([signal, AbortSignal.timeout(timeout)]) : signal,
+      (feeds) =>
+        this.#session.run(
+          inputs.map((input, position) => [input, feeds[position]] as const),
+          outputs,
+          targets,
+        ),
+    );
+  }
+
+  /** What `options` ask to know of a run: its nodes by name, and its graph. Nodes are fused, so they have no timings. */
+  metadataOf({ feeds, fetches, targets }: RunRequest, options: RunOptions | undefined): RunMetadata {
+    if (!options?.traceLevel && !options?.outputPartitionGraphs) return create(RunMetadataSchema);
+    const [inputs, outputs, nodes] = this.#resolve(
+      feeds.map(([name]) => name),
+      fetches,
+      targets,
+    );
+    const dtypes = feeds.map(([, { dtype }]) => dtype);
+    const { definition } = withAmbient({ context: this.context }, () =>
+      this.#session.plan(inputs, dtypes, outputs, nodes, "The run"),
+    );
+    const nodeStats = definition.nodes.map(({ name }) => ({ nodeName: name }));
+    return create(RunMetadataSchema, {
+      stepStats: options.traceLevel
+        ? { devStats: [{ device: this.context.defaultDevice.name, nodeStats }] }
+        : undefined,
+      partitionGraphs: options.outputPartitionGraphs ? [exportGraph(definition.graph)] : [],
+    });
+  }
+
+  /** Declares a run that will be fed and fetched in stages, and gives its handle. */
+  startPartialRun(feeds: readonly string[], fetches: readonly string[], targets: readonly string[]): string {
+    const [inputs, outputs, nodes] = this.#resolve(feeds, fetches, targets);
+    ensure(outputs.length + nodes.length > 0, () => "A run needs something to fetch, or a target");
+    const handle = `${feeds}->${fetches}/${targets};${this.#partialRunCount++}`;
+    this.#partialRuns.set(
+      handle,
+      withAmbient({ context: this.context }, () => new PartialRun(this.#session, inputs, outputs, nodes)),
+    );
+    return handle;
+  }
+
+  /** One stage. The last one, after which nothing is left to feed or fetch, also runs the declared targets. */
+  async continuePartialRun(handle: string, request: RunRequest): Promise<HostTensor[]> {
+    const [inputs, outputs] = this.#resolve(
+      request.feeds.map(([name]) => name),
+      request.fetches,
+      request.targets,
+    );
+    const run = this.#partialRuns.get(handle);
+    ensure(run, () => "No partial run has that handle: it was never set up, or it has ended");
+    return this.#perform(request, this.#closing.signal, (feeds) => {
+      try {
+        return run.advance(
+          inputs.map((input, position) => [input, feeds[position]] as const),
+          outputs,
+        );
+      } finally {
+        if (run.isOver) this.#partialRuns.delete(handle);
+      }
+    });
+  }
+
+  /** Cancels the runs under way, and frees its variables. Later runs are `CANCELLED`. */
+  close(): void {
+    if (this.#closing.signal.aborted) return;
+    this.#closing.abort();
+    openSessions.delete(this.#entry);
+    for (const run of this.#partialRuns.values()) run.dispose();
+    this.#partialRuns.clear();
+    this.#model?.[Symbol.dispose]();
+    this.#session.dispose();
+    this.context.dispose();
+  }
+}

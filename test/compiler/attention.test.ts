@@ -21,6 +21,14 @@ const isEarlier = (q, k) =>
 const causal = (q, k, v) => tf.where(isEarlier(q, k), scoresOf(q, k), -Infinity).softmax().matMul(v);
 const shifted = (scores) => scores.sub(scores.max(-1, true)).exp();
 
+function counting(q, k, v) {
+  const ones = tf.ones([1, q.shape.at(-2), k.shape.at(-2)], "int32");
+  return tf
+    .where(ones.cumsum(1).greaterEqual(ones.cumsum(2)), scoresOf(q, k), -1e9)
+    .softmax()
+    .matMul(v);
+}
+
 function dropped(q, k, v) {
   const weights = scoresOf(q, k).softmax();
   const noise = tf.raw.StatelessRandomUniform({ shape: weights.shape, seed: [1, 2], dtype: "float32" });
@@ -40,6 +48,7 @@ const SPELLINGS = [
         .matMul(v),
     true,
   ],
+  ["Keras's causal mask", counting, true],
   ["a mask on the weights", (q, k, v) => scoresOf(q, k).softmax().mul(isEarlier(q, k).toFloat()).matMul(v), true],
   ["capped scores and an epilogue", (q, k, v) => scoresOf(q, k).tanh().softmax().matMul(v).add(1).square(), true],
   ["one head of keys", (q, k, v) => plain(q, k.slice(0, [2, 1]), v.slice(0, [2, 1])), true],
@@ -137,6 +146,13 @@ describe.each(devices)("%s", (device) => {
     const peakAt = (length) => peakBytes(() => read(() => plain(...[1, 2, 3].map((seed) => made([length, 2], seed)))));
     expect(await peakAt(2100)).toBeLessThan(2100 * 2100);
     expect(await peakAt(200)).toBeGreaterThan(4 * 200 * 200);
+  });
+
+  test("scores that no device could hold are still queued on this one", () => {
+    tf.tidy(() => {
+      const x = made([30_000, 2]);
+      expect(plain(x, x, x).device).toBe(x.device);
+    });
   });
 
   describe("in tiny blocks", () => {
@@ -251,7 +267,7 @@ describe.each(devices)("%s", (device) => {
       const step = tf.function((...operands) => withGradients(dropped, operands));
       return within(3.5, (operands) => read(() => step(...operands)));
     });
-    test.each(SPELLINGS.filter(([name]) => /hand|einsum|afterwards|two/.test(name)))(
+    test.each(SPELLINGS.filter(([name]) => /Keras|hand|einsum|afterwards|two/.test(name)))(
       "%s, with gradients",
       (_, attend) => within(5, (operands) => read(() => withGradients(attend, operands))),
     );

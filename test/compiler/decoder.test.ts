@@ -37,9 +37,7 @@ const stateOf = (length) => [
   made([1, WIDTH], length),
   ...Array.from({ length: 2 * LAYERS }, (_, number) => made([HEADS, length, DEPTH], number + 1)),
 ];
-const inputSignature = [[1, WIDTH], ...Array(2 * LAYERS).fill([HEADS, -1, DEPTH])].map(
-  (shape) => ({ shape }),
-);
+const inputSignature = [[1, WIDTH], ...Array(2 * LAYERS).fill([HEADS, -1, DEPTH])].map((shape) => ({ shape }));
 
 describe.each(devices)("%s", (device) => {
   beforeEach(() => useDevice(device));

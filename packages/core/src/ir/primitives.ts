@@ -3,11 +3,20 @@ import { DTYPES, type DType, type Shape, storageTypeOf, stridesOf } from "../ten
 import { flatten, linear } from "./affine.ts";
 import { identityOf, operation, REDUCER_OPERATORS } from "./builders.ts";
 import { coordinatesFor } from "./control.ts";
-import { axis, type Expression, integer, isFloatType, type Reducer, scalarTypeOf, variable } from "./expression.ts";
+import {
+  axis,
+  type Expression,
+  integer,
+  isFloatType,
+  type Reducer,
+  scalarTypeOf,
+  TRUE,
+  variable,
+} from "./expression.ts";
 import type { ScatterKernel } from "./kernel.ts";
-import { type Coordinate, inBounds, LazyTensor, pieceOf, toIndex } from "./lazy-tensor.ts";
+import { type Coordinate, generate, inBounds, LazyTensor, pieceOf, toIndex } from "./lazy-tensor.ts";
 import { castTo } from "./narrow-types.ts";
-import { Node } from "./node.ts";
+import { Node, underlying } from "./node.ts";
 import { Scalar } from "./scalar.ts";
 
 /** Joins tensors of one dtype along `dimension`. Each is computed straight into its place. */
@@ -52,9 +61,23 @@ function positionOf(coordinates: readonly Coordinate[], shape: Shape): Expressio
   return flatten(coordinates.map(toIndex), shape);
 }
 
+/** Whether all elements are plainly one value. */
+function isUniform(node: Node): boolean {
+  const { primitive } = underlying(node);
+  if (primitive.kind !== "formula") return node.size === 1;
+  const { body } = primitive;
+  return (
+    body.free.length === 0 || (body.kind === "load" && body.operands[0] === TRUE && isUniform(body.source as Node))
+  );
+}
+
 /** The inclusive running combination along `dimension`. Complex parts are scanned apart, which suits only sums. */
 export function scan(input: LazyTensor, dimension: number, monoid: Reducer | Monoid): LazyTensor {
   if (input.shape[dimension] <= 1) return input;
+  // Keras numbers the positions of a causal mask in this way, and a formula need not be stored.
+  if (monoid === "sum" && input.dtype === "int32" && isUniform(input.parts[0])) {
+    return generate(input.shape, "int32", (at) => input.at(at).mul(at[dimension].add(1)));
+  }
   const wide = input.cast(accumulatorOf(input.dtype));
   const parts = wide.parts.map((part) => {
     const { axes, along, at } = linesOf(input.shape, dimension);

@@ -4,6 +4,8 @@ import { type Chunk, defineChunk } from "../table/index.ts";
 import { DTYPES, type DType, type HostData, storageTypeOf } from "../tensor/index.ts";
 import { Window } from "./window.ts";
 
+const MAX_CPU_BYTES = 2 ** 31;
+
 const withStages = defineChunk("growing shapes", () => import("../compiler/stages.ts"));
 
 /** A backend with its queue and caches. Like storage, engines belong to the process and not to a context. */
@@ -27,6 +29,11 @@ export class Engine {
 
   canHold(dtype: DType, size: number): boolean {
     return this.backend.supports(storageTypeOf(dtype)) && size * DTYPES[dtype].bytes <= this.backend.maxBufferBytes;
+  }
+
+  /** A tensor that is too large for the CPU as well stays where it is: like attention's scores, it may never be stored. */
+  canQueue(dtype: DType, size: number): boolean {
+    return this.canHold(dtype, size * DTYPES[dtype].bytes < MAX_CPU_BYTES ? size : 0);
   }
 }
 

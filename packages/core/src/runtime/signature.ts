@@ -136,7 +136,7 @@ export class Signature implements Work {
 
   fits(engine: Engine): boolean {
     if (engine === this.#fittingEngine) return true;
-    const fits = [...this.inputs, ...this.outputs].every(({ dtype, size }) => engine.canHold(dtype, size));
+    const fits = [...this.inputs, ...this.outputs].every(({ dtype, size }) => engine.canQueue(dtype, size));
     if (fits) this.#fittingEngine = engine;
     return fits;
   }

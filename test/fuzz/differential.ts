@@ -54,7 +54,7 @@ export async function checkProgram(program: Program, context: Context, calls: Ca
     }
   }
   // Work that nobody read, such as a call that failed in the rehearsal, holds its inputs until it has run.
-  await new Promise((resolve) => setImmediate(resolve));
+  await Promise.allSettled([oracle.wait(), context.wait()]);
   const leaked = tf.memory().numTensors - before;
   if (leaked > 0) throw new Error(`${leaked} tensors leaked`);
 }

@@ -121,3 +121,20 @@ describe("higher orders", () => {
     for (const position of [0, 1]) await expectTrueGradients(derivative(squared, position), inputs, 1e-6, 1e-6);
   });
 });
+
+test("a 3 x 3 convolution gives an infinity, and not NaN, to just the windows that hold one", async () => {
+  await tf.init({ device: "CPU" });
+  const [side, channels, filters] = [11, 16, 70];
+  const image = new Float32Array(side * side * channels).fill(1);
+  image[(5 * side + 10) * channels + 3] = Infinity;
+  const result = tf.tidy(() =>
+    tf.conv2d(tf.tensor(image, [1, side, side, channels]), tf.ones([3, 3, channels, filters]), 1, "same").arraySync(),
+  );
+  const taps = (position) => (position === 0 || position === side - 1 ? 2 : 3);
+  for (const [y, row] of result[0].entries()) {
+    for (const [x, pixel] of row.entries()) {
+      const expected = Math.abs(y - 5) <= 1 && x >= 9 ? Infinity : taps(y) * taps(x) * channels;
+      expect(pixel, `${y}, ${x}`).toEqual(new Array(filters).fill(expected));
+    }
+  }
+});

@@ -1,6 +1,5 @@
 // A 3 x 3 convolution by Winograd's F(2 x 2, 3 x 3) (Lavin and Gray, 2015): a patch of 2 x 2 outputs takes 16 products
-// for each channel and filter instead of 36. Larger patches would save more, but they lose digits, and let a NaN reach
-// outputs whose windows do not hold it.
+// for each channel and filter instead of 36. Larger patches would save more, but they lose digits.
 import {
   type Axis,
   axis,
@@ -8,12 +7,15 @@ import {
   type Expression,
   integer,
   operation,
+  reduction,
   Scalar,
+  type Source,
   substitution,
 } from "@eagerflow/core/ir";
 import { blockCount, countOf, estimate, extentsOf, measure, minus, plus, sumOf, times } from "../analysis/sizes.ts";
 import type { Write } from "../wasm/access.ts";
-import { forAxes, forBlocks, forPositions, forSpan, spanOf, storeVectors } from "../wasm/loops.ts";
+import { when } from "../wasm/encoder.ts";
+import { forAxes, forBlocks, forPositions, forSpan, type Span, spanOf, storeVectors } from "../wasm/loops.ts";
 import { LANES } from "../wasm/values.ts";
 import { packRight } from "./packing.ts";
 import { element, type Plan } from "./plan.ts";
@@ -53,6 +55,18 @@ function aligned(operands: Expression[] | undefined, position: Axis, tap: Axis):
   const slide = substitution([position, tap], [plus(position, tap), integer(0)]);
   const flipped = operands.map(substitution([tap], [minus(2, tap)]));
   return [operands, flipped].find(([image]) => slide(image) === image);
+}
+
+/** Whether any of a patch's four rows of results, which start `pitch` apart from `origin` on, is NaN or infinite. */
+function holdsNonFinite(outputs: Source, pitch: number, { start, end }: Span, origin: Expression): Expression {
+  const place = axis(minus(end, start));
+  const corners = [0, 1, 2, 3].map((corner) => element(outputs, plus(plus(origin, corner * pitch), place)));
+  const total = reduction(
+    "sum",
+    [place],
+    corners.reduce((a, b) => operation("add", [a, b])),
+  );
+  return operation("isNaN", [operation("subtract", [total, total])]);
 }
 
 /** Adds the passes and returns true, if the contraction is such a convolution and is large enough. */
@@ -133,10 +147,14 @@ export function scheduleWinograd(plan: Plan, contraction: Contraction, writes: r
               [x, patchX],
             ].map(([{ extent }, start]) => spanOfBlocks(extent, 2, start, plus(start, 1)));
             const corner = plus(times(minus(y, ySpan.start), 2), minus(x, xSpan.start));
-            const value = element(outputs, plus(times(corner, blockColumns), place));
-            forSpan(printer, y, ySpan, () =>
-              forSpan(printer, x, xSpan, () => epilogue.print(printer, column, columnSpan, value)),
-            );
+            const index = plus(times(corner, blockColumns), place);
+            const forCorners = (body: () => void) => forSpan(printer, y, ySpan, () => forSpan(printer, x, xSpan, body));
+            // The transforms subtract, so they turn infinities into NaN. Such a patch is summed again, the plain way.
+            const isSpoilt = printer.scalar(holdsNonFinite(outputs, blockColumns, columnSpan, printer.pin()));
+            const plainly = [{ buffer: outputs, index, value: sum }];
+            const redo = printer.nest(() => forCorners(() => storeVectors(printer, column, columnSpan, 1, plainly)));
+            printer.emit(when(isSpoilt, redo));
+            forCorners(() => epilogue.print(printer, column, columnSpan, element(outputs, index)));
           });
         });
       });

@@ -3,7 +3,8 @@ import { generate, type HostArray, permute, sizeOf, type TensorSpec } from "./ar
 import { type Digest, digest, distance, TOLERANCE } from "./digest.ts";
 import type { Layout, Runner } from "./engines/engine.ts";
 import { engines } from "./engines/index.ts";
-import { type GpuWatch, watchGpu } from "./gpu.ts";
+import { type GpuWatch, settle, timeKernels, watchGpu } from "./gpu.ts";
+import { measureGpuPeak } from "./gpu-peak.ts";
 import { type Cell, type Counts, type HostedJob, median } from "./job.ts";
 import { mapValues } from "./records.ts";
 import { instantiate, type Workload } from "./workloads/index.ts";
@@ -92,6 +93,17 @@ class Stopwatch {
     return times;
   }
 
+  /** The median of the device's own time for `count` iterations. */
+  async kernelTime(feed: unknown, leavesOnGpu: boolean, count: number): Promise<number | undefined> {
+    const times: number[] = [];
+    while (times.length < count) {
+      const ms = this.watch && (await timeKernels(this.watch, () => this.iterate(feed, leavesOnGpu)));
+      if (ms === undefined) return undefined;
+      times.push(ms);
+    }
+    return median(times);
+  }
+
   /** An input never seen before must cost about what the timed ones did, or results were being cached. */
   async runUnseen(data: Data, steady: Pick<Iteration, "ms" | "counts">): Promise<Float32Array> {
     // An engine may move a new input at its first use, and is allowed 1 ms for each megabyte.
@@ -106,6 +118,14 @@ class Stopwatch {
     }
     throw new Error("CACHED: a new input takes far more work than the timed ones did");
   }
+}
+
+/** Nothing is computed, so there is nothing to check, and no loss to fall into denormals. */
+async function measureHost(job: HostedJob, stopwatch: Stopwatch, feeds: unknown[], cold: Cell["cold"]): Promise<Cell> {
+  await stopwatch.sample(feeds, true, 3, Number.POSITIVE_INFINITY, job.seconds / 2);
+  const samples = await stopwatch.sample(feeds, true, job.samples, 1000, job.seconds);
+  const { counts } = await stopwatch.iterate(feeds[0], true);
+  return { cold, ms: median(samples), samples, counts };
 }
 
 async function measure(job: HostedJob, watch: GpuWatch | undefined): Promise<Cell> {
@@ -124,6 +144,7 @@ async function measure(job: HostedJob, watch: GpuWatch | undefined): Promise<Cel
   const stopwatch = new Stopwatch(runner, watch);
   const first = await stopwatch.iterate(feeds[0]);
   const cold = { total: performance.now() - start, load: loaded - start, build: built - loaded, firstRun: first.ms };
+  if (job.hostOnly) return measureHost(job, stopwatch, feeds, cold);
   const digests = [data.digest(first.values)];
   const cell = { threads: runner.threads, cold, digests };
   if (workload.isCold) return { ...cell, ms: cold.total, samples: [cold.total], counts: watch && { ...watch.totals } };
@@ -144,6 +165,10 @@ async function measure(job: HostedJob, watch: GpuWatch | undefined): Promise<Cel
   const most = workload.trains ? 30 : 300;
   const leavesOnGpu = partial?.isComplete ?? false;
   await stopwatch.sample(feeds, leavesOnGpu, 0, most, job.seconds / 2);
+  if (watch && job.settle) {
+    await settle(watch, job.settle);
+    await stopwatch.sample(feeds, leavesOnGpu, 0, most, job.seconds / 4);
+  }
   const samples = await stopwatch.sample(feeds, leavesOnGpu, job.samples, most, job.seconds);
   const ms = median(samples);
 
@@ -157,7 +182,8 @@ async function measure(job: HostedJob, watch: GpuWatch | undefined): Promise<Cel
   }
   const counts = watch &&
     last.counts && { ...last.counts, pipelines: watch.totals.pipelines, recompiled: last.counts.pipelines };
-  return { ...cell, ms, samples, counts, readInFull: isLarge && !leavesOnGpu };
+  const kernelMs = await stopwatch.kernelTime(feeds[0], leavesOnGpu, Math.min(job.samples, 5));
+  return { ...cell, ms, samples, counts, kernelMs, readInFull: isLarge && !leavesOnGpu };
 }
 
 export async function runCell(job: HostedJob): Promise<Cell> {
@@ -166,7 +192,7 @@ export async function runCell(job: HostedJob): Promise<Cell> {
   if (job.device === "gpu" && !navigator.gpu) return { error: "this host has no WebGPU" };
   const watch = job.device === "gpu" ? watchGpu() : undefined;
   try {
-    const cell = await measure(job, watch);
+    const cell = job.peak ? { peak: await measureGpuPeak(job) } : await measure(job, watch);
     if (watch && !watch.adapter) throw new Error("it never asked for a GPU device");
     return { ...cell, adapter: watch?.adapter, gpuError: watch?.errors[0] };
   } catch (thrown) {

@@ -1,6 +1,7 @@
 // What passes, as JSON, between the harness and the page or process that measures one cell of the table.
 import type { Digest } from "./digest.ts";
 import type { EngineName } from "./engines/index.ts";
+import type { Work } from "./work.ts";
 import type { Sizing } from "./workloads/index.ts";
 
 export interface Job extends Sizing {
@@ -10,6 +11,12 @@ export interface Job extends Sizing {
   threads: number;
   seconds: number;
   samples: number;
+  /** The most seconds to wait, after the warm-up, for an engine's work in the background to end. */
+  settle?: number;
+  /** On Dawn's null backend, which runs nothing. The time is the host's alone, and there are no results to check. */
+  hostOnly?: boolean;
+  /** Measures the device's peak rates, and no workload. */
+  peak?: boolean;
   /** Computes the results and times nothing. */
   witness?: boolean;
 }
@@ -30,6 +37,9 @@ export interface Cell {
   samples?: number[];
   /** The median of each round, when there were several. */
   rounds?: number[];
+  /** The device's own time for the compute passes of one iteration, where it has timestamps. */
+  kernelMs?: number;
+  peak?: Work;
   cold?: { total: number; load: number; build: number; firstRun: number };
   /** For one iteration, but `pipelines` is the total, and `recompiled` is those of the last iteration. */
   counts?: Counts & { recompiled?: number };

@@ -9,11 +9,12 @@ import { type Cell, type Job, median } from "./job.ts";
 import { type Options, readOptions } from "./options.ts";
 import { cellText, render } from "./report.ts";
 import { type Cells, confirmed, crossCheck, type Row, summarize } from "./scores.ts";
+import { type Work, workOf } from "./work.ts";
 import { instantiate, type Workload } from "./workloads/index.ts";
 
 function jobFor(workload: Workload, engine: EngineName, options: Options): Job {
-  const { device, size, odd, threads, seconds, samples } = options;
-  return { workload: workload.name, engine, device, size, odd, threads, seconds, samples };
+  const { device, size, odd, threads, seconds, samples, settle, hostOnly } = options;
+  return { workload: workload.name, engine, device, size, odd, threads, seconds, samples, settle, hostOnly };
 }
 
 /** One cell from several rounds of it: the first failure, else the median round. */
@@ -59,29 +60,49 @@ async function measureRow(host: Host, workload: Workload, options: Options): Pro
   const cells: Cells = new Map(columns.map(({ name, rounds }) => [name, merge(rounds)]));
   crossCheck(cells, await callWitnesses(workload, cells, options));
   const { name, note, isScored } = workload;
-  return { name, note, isScored, loadAverage: os.loadavg()[0], cells };
+  return { name, note, isScored, loadAverage: os.loadavg()[0], work: workOf(workload), cells };
 }
 
-function writeRecord(file: string, rows: Row[], { lib: _lib, json: _json, ...settings }: Options): void {
+async function measurePeak(host: Host, options: Options): Promise<Work | undefined> {
+  if (options.device !== "gpu" || options.hostOnly) return undefined;
+  const { peak, error } = await host.run({
+    ...jobFor(instantiate("round-trip", options), "eagerflow", options),
+    peak: true,
+  });
+  if (error) console.error(`The device's peak is unknown: ${error}`);
+  return peak;
+}
+
+function writeRecord(
+  file: string,
+  rows: Row[],
+  peak: Work | undefined,
+  { lib: _lib, json: _json, ...settings }: Options,
+): void {
   const machine = { cpu: os.cpus()[0]?.model, cores: os.availableParallelism() };
   const toJson = (key: string, value: unknown) => {
     if (key === "stack" || key === "digests") return undefined;
     return value instanceof Map ? Object.fromEntries(value) : value;
   };
-  writeFileSync(file, JSON.stringify({ settings, machine, rows, summary: summarize(rows, settings.engines) }, toJson));
+  writeFileSync(
+    file,
+    JSON.stringify({ settings, machine, peak, rows, summary: summarize(rows, settings.engines) }, toJson),
+  );
 }
 
 const options = readOptions();
-if (options.device === "gpu" && options.host === "node") selectAdapter();
+if (options.hostOnly) process.env.BENCH_DAWN_OPTIONS = "backend=null";
+else if (options.device === "gpu" && options.host === "node") selectAdapter();
 const host = await openHost(options);
 const rows: Row[] = [];
+const peak = await measurePeak(host, options);
 try {
   for (const name of options.only) {
     rows.push(await measureRow(host, instantiate(name, options), options));
-    if (options.json) writeRecord(options.json, rows, options);
+    if (options.json) writeRecord(options.json, rows, peak, options);
   }
 } finally {
   await host.close();
 }
-console.log(render(rows, options));
+console.log(render(rows, options, peak));
 if (rows.some(({ cells }) => [...cells].some(([name, cell]) => isOurs(name) && cell.error))) process.exitCode = 1;

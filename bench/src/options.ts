@@ -21,6 +21,8 @@ const USAGE = `usage: npm run bench -- [options]
   --seconds S      time spent sampling each cell, after half as much warm-up (2)
   --samples N      least samples for each cell (5)
   --rounds N       measure each row N times, engines interleaved, and keep the median round (1)
+  --settle S       on the GPU, wait up to S seconds after the warm-up for the tuner to finish (0)
+  --host-only      on Dawn's null backend, which runs nothing: the time in JavaScript and in WebGPU's calls
   --timeout S      for each cell (180)
   --verbose        show what the engines log`;
 
@@ -44,9 +46,11 @@ function parseFlags() {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
   const selection = { device: text, host: text, only: text, engines: text, size: text, odd: text };
-  const timing = { threads: text, seconds: text, samples: text, rounds: text, timeout: text };
+  const timing = { threads: text, seconds: text, samples: text, rounds: text, timeout: text, settle: text };
   try {
-    return parseArgs({ options: { ...selection, ...timing, lib: text, json: text, verbose: flag, help: flag } }).values;
+    return parseArgs({
+      options: { ...selection, ...timing, lib: text, json: text, "host-only": flag, verbose: flag, help: flag },
+    }).values;
   } catch (error) {
     fail((error as Error).message);
   }
@@ -71,12 +75,17 @@ export function readOptions(): Options {
   }
   const lib = flags.lib ? userPath(flags.lib) : join(root, "dist/index.js");
   if (!existsSync(lib)) fail(`--lib: ${lib} does not exist`);
-  const device = oneOf("device", flags.device ?? "cpu", ["cpu", "gpu"]);
+  const hostOnly = flags["host-only"];
+  const device = oneOf("device", flags.device ?? (hostOnly ? "gpu" : "cpu"), ["cpu", "gpu"]);
+  const host = oneOf("host", flags.host ?? (hostOnly ? "node" : "chromium"), ["chromium", "node", "deno"]);
+  if (hostOnly && (device !== "gpu" || host !== "node")) fail("--host-only needs --device gpu and --host node");
   const named = flags.engines?.split(",").map((name) => oneOf("engines", name, engineNames));
   const chosen = named ?? engineNames.filter((name) => !engines[name].isOptional);
   return {
     device,
-    host: oneOf("host", flags.host ?? "chromium", ["chromium", "node", "deno"]),
+    host,
+    hostOnly,
+    settle: atLeast("settle", flags.settle ?? "0", 0),
     only: flags.only?.split(",").map((name) => oneOf("only", name, workloadNames)) ?? workloadNames,
     engines: chosen.filter((name) => device === "gpu" || !engines[name].needsGpu),
     size: oneOf("size", flags.size ?? "small", ["tiny", "small", "large"]),

@@ -1,7 +1,9 @@
 // Prints the results as Markdown tables.
+import type { EngineName } from "./engines/index.ts";
 import type { Cell } from "./job.ts";
 import type { Options } from "./options.ts";
 import { bestPeer, contestsOf, type Row, ratio, summarize } from "./scores.ts";
+import { rateOf, UNITS, type Work } from "./work.ts";
 
 const TIMES_LEGEND =
   "Median ms. ~ spread over 25%   ? no second library to check against   * deferred work, so timed with a full read";
@@ -22,8 +24,7 @@ export function cellText(cell: Cell | undefined): string {
   const sorted = samples.toSorted((a, b) => a - b);
   const quarter = sorted.length >> 2;
   const isNoisy = sorted[sorted.length - 1 - quarter] - sorted[quarter] > 0.25 * ms;
-  const time = ms >= 100 ? ms.toFixed(0) : ms.toPrecision(3);
-  return `${isNoisy ? "~" : ""}${time}${checked === false ? "?" : ""}${readInFull ? "*" : ""}`;
+  return `${isNoisy ? "~" : ""}${threeDigits(ms)}${checked === false ? "?" : ""}${readInFull ? "*" : ""}`;
 }
 
 function countsText(cell: Cell | undefined): string {
@@ -52,7 +53,27 @@ function problems(row: Row): string[] {
   });
 }
 
-export function render(rows: Row[], options: Options): string {
+function threeDigits(value: number): string {
+  return value >= 100 ? value.toFixed(0) : value.toPrecision(3);
+}
+
+function rateText({ work }: Row, cell: Cell | undefined, peak: Work): string {
+  const ms = cell?.kernelMs || cell?.ms;
+  if (!ms || cell?.error) return "-";
+  const { rate, unit, share } = rateOf(work, ms, peak);
+  return `${threeDigits(ms)}${cell?.kernelMs ? "" : "w"} ms ${threeDigits(rate)} ${unit} ${Math.round(100 * share)}%`;
+}
+
+function rates(rows: Row[], columns: EngineName[], peak: Work): string[] {
+  const peaks = (["flops", "bytes"] as const).map((measure) => `${threeDigits(peak[measure] / 1e9)} ${UNITS[measure]}`);
+  const legend = `Kernel time (w = wall time), rate, and share of the peak: ${peaks.join(" and ")}`;
+  const body = rows
+    .filter(({ name }) => name !== "first-result")
+    .map((row) => [row.name, ...columns.map((name) => rateText(row, row.cells.get(name), peak))]);
+  return [legend, table(["workload", ...columns], body)];
+}
+
+export function render(rows: Row[], options: Options, peak?: Work): string {
   const columns = options.engines;
   const contests = contestsOf(columns);
   const times = table(
@@ -78,6 +99,7 @@ export function render(rows: Row[], options: Options): string {
     TIMES_LEGEND,
     times,
     ...(options.device === "gpu" ? [COUNTS_LEGEND, counts] : []),
+    ...(peak ? rates(rows, columns, peak) : []),
     rows.flatMap(problems).join("\n"),
     scores.join("\n"),
   ];

@@ -2,6 +2,7 @@
 import { distance, TOLERANCE } from "./digest.ts";
 import { type EngineName, engines, isOurs } from "./engines/index.ts";
 import type { Cell } from "./job.ts";
+import type { Work } from "./work.ts";
 
 export type Cells = Map<EngineName, Cell>;
 
@@ -10,6 +11,7 @@ export interface Row {
   note: string;
   isScored: boolean;
   loadAverage: number;
+  work: Work;
   cells: Cells;
 }
 
@@ -77,6 +79,10 @@ export function ratio(row: Row, { engine, eagerOnly }: Contest): number | undefi
 /** One row in which a peer lacks a kernel must not carry the mean. */
 const RATIO_CAP = 10;
 
+export function geometricMean(ratios: number[]): number {
+  return Math.exp(ratios.reduce((sum, each) => sum + Math.log(Math.min(each, RATIO_CAP)), 0) / ratios.length);
+}
+
 export interface Summary {
   title: string;
   geomean: number;
@@ -92,9 +98,8 @@ export function summarize(rows: Row[], columns: EngineName[]): Summary[] {
       return row.isScored && score !== undefined ? [[row.name, score]] : [];
     });
     if (scores.length === 0) return [];
-    const logSum = scores.reduce((sum, [, score]) => sum + Math.log(Math.min(score, RATIO_CAP)), 0);
     const [worstWorkload, worst] = scores.reduce((a, b) => (b[1] < a[1] ? b : a));
-    const geomean = Math.exp(logSum / scores.length);
+    const geomean = geometricMean(scores.map(([, score]) => score));
     return [{ title: contest.title, geomean, worst, worstWorkload, ratios: Object.fromEntries(scores) }];
   });
 }

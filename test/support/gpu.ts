@@ -1,3 +1,4 @@
+import process from "node:process";
 import { FAST_COMPILE_TOGGLE } from "../../scripts/hosts/adapter.ts";
 
 // Never released: Dawn crashes the process if this object is collected while one of its devices is in use.
@@ -7,6 +8,6 @@ let dawn: GPU | undefined;
 export async function hostGpu(): Promise<GPU> {
   if (globalThis.navigator?.gpu) return navigator.gpu;
   const { create } = await import("webgpu");
-  dawn ??= create([FAST_COMPILE_TOGGLE]);
+  dawn ??= create(process.env.BENCH_DAWN_OPTIONS?.split(" ") ?? [FAST_COMPILE_TOGGLE]);
   return dawn;
 }

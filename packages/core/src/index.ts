@@ -16,6 +16,7 @@ export {
   variableGrads,
 } from "./api/gradients.ts";
 export * from "./api/index.ts";
+/** Files by path or URI, checkpoints, `.npy` and safetensors. */
 export * as io from "./api/io.ts";
 export * from "./api/models.ts";
 export { raw } from "./api/raw.ts";

@@ -23,11 +23,15 @@ type ArrayOf<Type> = Type extends keyof CommonArrays ? CommonArrays[Type] : Tens
 
 /** Mutable values on the host, from which a tensor can be made. As with `Tensor`, the rank is accepted and unused. */
 export class TensorBuffer<_Rank = unknown, Type extends DType = "float32"> {
+  /** The size of each dimension. */
   readonly shape: number[];
+  /** The type of the elements. */
   readonly dtype: DType;
+  /** The number of elements. */
   readonly size: number;
   /** The strides of all dimensions but the last. */
   readonly strides: number[];
+  /** The elements, flat and in row-major order. */
   readonly values: ArrayOf<Type>;
 
   constructor(shape: Shape, dtype: DType = "float32", values?: ArrayOf<Type>) {
@@ -47,6 +51,7 @@ export class TensorBuffer<_Rank = unknown, Type extends DType = "float32"> {
     );
   }
 
+  /** The number of dimensions. */
   get rank(): number {
     return this.shape.length;
   }
@@ -62,10 +67,12 @@ export class TensorBuffer<_Rank = unknown, Type extends DType = "float32"> {
     return this.locToIndex(location);
   }
 
+  /** The element at a position. */
   get(...location: number[]): ArrayOf<Type>[number] {
     return this.values[this.#indexOf(location)];
   }
 
+  /** Changes the element at a position. The value comes first. */
   set(value: Element, ...location: number[]): void {
     (this.values as Element[])[this.#indexOf(location)] = value;
   }

@@ -129,6 +129,7 @@ export function switchCase<Result>(index: Tensor | number, branches: readonly ((
   return scoped(() => choose("switchCase", "Case", toScalar(index, "int32", "switchCase: index"), branches));
 }
 
+/** Limits on a `whileLoop`, and what it may assume of shapes. */
 export interface LoopOptions {
   /** Ends the loop after this many iterations, whatever the condition says. */
   readonly maximumIterations?: number | Tensor;

@@ -16,6 +16,7 @@ import {
   type SlidingWindow,
 } from "./sliding-window.ts";
 
+/** Whether a batch of images has its channels last or first. */
 export type DataFormat = "NHWC" | "NCHW";
 
 type Placement = Omit<SlidingWindow, "size">;

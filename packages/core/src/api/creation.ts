@@ -4,7 +4,12 @@ import { executeOne, inferDType, invoke, type Operand, Tensor, type TensorLike, 
 import { type DType, type Element, ensure, type Shape } from "../tensor/index.ts";
 import { choose, op, type Sizes, toIndices, toTensor } from "./operands.ts";
 
-/** A tensor of rank 0. */
+/**
+ * A tensor of rank 0.
+ *
+ * @example
+ * tf.scalar(3); // 3
+ */
 export function scalar(value: Element | Uint8Array, dtype?: DType | null): Tensor {
   if (typeof value !== "object") return tensor(value, undefined, dtype);
   const isOneValue = (dtype === "string" && value instanceof Uint8Array) || `${dtype}`.startsWith("complex");
@@ -27,7 +32,12 @@ export function tensor1d(values: TensorLike, dtype?: DType | null): Tensor {
   return vector(values, undefined, dtype);
 }
 
-/** A matrix, from nested arrays or from flat values and a shape. */
+/**
+ * A matrix, from nested arrays or from flat values and a shape.
+ *
+ * @example
+ * tf.tensor2d([1, 2, 3, 4], [2, 2]); // [[1, 2], [3, 4]]
+ */
 export const tensor2d = withRank(2);
 /** `tensor`, for rank 3. */
 export const tensor3d = withRank(3);
@@ -38,7 +48,12 @@ export const tensor5d = withRank(5);
 /** `tensor`, for rank 6. */
 export const tensor6d = withRank(6);
 
-/** A tensor with `value` everywhere. */
+/**
+ * A tensor with `value` everywhere.
+ *
+ * @example
+ * tf.fill([3], 7); // [7, 7, 7]
+ */
 export const fill = op(
   "fill",
   (shape: Sizes, value: Element, dtype?: DType | null): Tensor =>
@@ -55,7 +70,12 @@ export function zeros(shape: Sizes, dtype?: DType | null): Tensor {
   return fill(shape, dtype === "string" ? "" : 0, dtype);
 }
 
-/** A tensor of ones, float32 by default. */
+/**
+ * A tensor of ones, float32 by default.
+ *
+ * @example
+ * tf.ones([1, 2]); // [[1, 1]]
+ */
 export function ones(shape: Sizes, dtype?: DType | null): Tensor {
   return fill(shape, 1, dtype);
 }
@@ -69,7 +89,12 @@ export const onesLike = op("onesLike", (x: Operand): Tensor => executeOne(table.
 /** Another tensor with the same values. It shares their memory, and is disposed separately. */
 export const clone = op("clone", (x: Operand): Tensor => executeOne(table.Identity, [toTensor(x)]));
 
-/** `x` converted to `dtype`. Floats become integers by rounding towards zero. */
+/**
+ * `x` converted to `dtype`. Floats become integers by rounding towards zero.
+ *
+ * @example
+ * tf.cast([1.7, -1.7], "int32"); // [1, -1]
+ */
 export function cast(x: Operand, dtype: DType): Tensor {
   if (!(x instanceof Tensor)) return castValues(x, dtype);
   return x.dtype === dtype ? executeOne(table.Identity, [x]) : executeOne(table.Cast, [x], { DstT: dtype });
@@ -77,7 +102,12 @@ export function cast(x: Operand, dtype: DType): Tensor {
 
 const castValues = op("cast", (x: Operand, dtype: DType): Tensor => castIfNeeded(toTensor(x), dtype));
 
-/** The numbers from `start` up to but not including `stop`. With a step of 1 it counts down if it must. */
+/**
+ * The numbers from `start` up to but not including `stop`. With a step of 1 it counts down if it must.
+ *
+ * @example
+ * tf.range(0, 9, 3); // [0, 3, 6]
+ */
 export const range = op("range", (start: number, stop: number, step: number = 1, dtype: DType = "float32"): Tensor => {
   const delta = step === 1 && stop < start ? -1 : step;
   const limit = (stop - start) * delta < 0 ? start : stop;
@@ -86,13 +116,23 @@ export const range = op("range", (start: number, stop: number, step: number = 1,
   return castIfNeeded(invoke("Range", { start, limit, delta, Tidx: computedIn }), dtype);
 });
 
-/** `count` evenly spaced numbers, from `start` to `stop` inclusive. */
+/**
+ * `count` evenly spaced numbers, from `start` to `stop` inclusive.
+ *
+ * @example
+ * tf.linspace(0, 1, 3); // [0, 0.5, 1]
+ */
 export const linspace = op(
   "linspace",
   (start: number, stop: number, count: number): Tensor => invoke("LinSpace", { start, stop, num: count }),
 );
 
-/** An identity matrix, or a batch of them. */
+/**
+ * An identity matrix, or a batch of them.
+ *
+ * @example
+ * tf.eye(2); // [[1, 0], [0, 1]]
+ */
 export const eye = op(
   "eye",
   (rows: number, columns?: number | null, batchShape?: Shape | null, dtype: DType = "float32"): Tensor => {

@@ -55,11 +55,26 @@ function binary(definition: OpDefinition, forIntegers: OpDefinition = definition
  * tf.add([[1], [2]], [10, 20]); // [[11, 21], [12, 22]]
  */
 export const add = binary(table.AddV2);
-/** `a - b`. */
+/**
+ * `a - b`.
+ *
+ * @example
+ * tf.sub([5, 7], 1); // [4, 6]
+ */
 export const sub = binary(table.Sub);
-/** `a * b`. */
+/**
+ * `a * b`.
+ *
+ * @example
+ * tf.mul([[1], [2]], [10, 20]); // [[10, 20], [20, 40]]
+ */
 export const mul = binary(table.Mul);
-/** `a / b`, rounded down if both are integer tensors. */
+/**
+ * `a / b`, rounded down if both are integer tensors.
+ *
+ * @example
+ * tf.div([1, 3], 2); // [0.5, 1.5]
+ */
 export const div = binary(table.RealDiv, table.FloorDiv);
 /** `a / b`, rounded down. */
 export const floorDiv = binary(table.FloorDiv);
@@ -67,7 +82,12 @@ export const floorDiv = binary(table.FloorDiv);
 export const mod = binary(table.FloorMod);
 /** `a` to the power `b`. */
 export const pow = binary(table.Pow);
-/** The greater of `a` and `b`. */
+/**
+ * The greater of `a` and `b`.
+ *
+ * @example
+ * tf.maximum([1, 5], 3); // [3, 5]
+ */
 export const maximum = binary(table.Maximum);
 /** The lesser of `a` and `b`. */
 export const minimum = binary(table.Minimum);
@@ -145,9 +165,19 @@ export const acosh = unary(table.Acosh);
 export const atanh = unary(table.Atanh);
 /** The error function. */
 export const erf = unary(table.Erf);
-/** `1 / (1 + exp(-x))`. */
+/**
+ * `1 / (1 + exp(-x))`.
+ *
+ * @example
+ * tf.sigmoid([0]); // [0.5]
+ */
 export const sigmoid = unary(table.Sigmoid);
-/** `max(x, 0)`. */
+/**
+ * `max(x, 0)`.
+ *
+ * @example
+ * tf.relu([-1, 2]); // [0, 2]
+ */
 export const relu = unary(table.Relu);
 /** `min(max(x, 0), 6)`. */
 export const relu6 = unary(table.Relu6);
@@ -194,13 +224,23 @@ export const divNoNan = op("divNoNan", (a: Operand, b: Operand): Tensor => {
 /** The sum of tensors of one shape and dtype. */
 export const addN = op("addN", (tensors: readonly Operand[]): Tensor => invoke("AddN", { inputs: toTensors(tensors) }));
 
-/** `a` where `condition` holds, and `b` elsewhere. All three broadcast. */
+/**
+ * `a` where `condition` holds, and `b` elsewhere. All three broadcast.
+ *
+ * @example
+ * tf.where([true, false], [1, 2], [10, 20]); // [1, 20]
+ */
 export const where = op(
   "where",
   (condition: Operand, a: Operand, b: Operand): Tensor => emit.where(toTensor(condition, "bool"), ...promote(a, b)),
 );
 
-/** `x`, limited to the range from `min` to `max`. */
+/**
+ * `x`, limited to the range from `min` to `max`.
+ *
+ * @example
+ * tf.clipByValue([-3, 0.5, 3], -1, 1); // [-1, 0.5, 1]
+ */
 export const clipByValue = op("clipByValue", (x: Operand, min: number, max: number): Tensor => {
   ensure(min <= max, () => `min is ${min}, but must not be above max, which is ${max}`);
   const t = toTensor(x);

@@ -25,6 +25,7 @@ import { arrayOf, TensorArray } from "./tensor-array.ts";
 
 export type { TensorSpec };
 
+/** How `tf.function` traces. */
 export interface FunctionOptions {
   /** One entry for each tensor among the arguments, in order. One trace then serves every call that fits. */
   readonly inputSignature?: readonly TensorSpec[];
@@ -41,6 +42,7 @@ type WarmUpArguments<Body> = Body extends (...args: infer Args) => unknown
   ? { [At in keyof Args]: WarmUpArgument<Args[At]> } | []
   : never;
 
+/** What `tf.function` gives: call it as you would the original. */
 export type TracedFunction<Body> = Body & {
   /**
    * Traces and compiles all that a call with such arguments needs, so that the first one is as quick as the rest.

@@ -8,6 +8,7 @@ import { matMul as plainMatMul } from "./products.ts";
 import { reshape } from "./shaping.ts";
 import type { Padding, PerDimension, RoundingMode } from "./sliding-window.ts";
 
+/** The activations that the fused ops take. */
 export type Activation = "linear" | "relu" | "relu6" | "elu" | "sigmoid" | "leakyrelu" | "prelu";
 
 interface Epilogue {

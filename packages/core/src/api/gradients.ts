@@ -156,7 +156,12 @@ export function variableGrads(
   });
 }
 
-/** `x`, as a constant to every tape and accumulator. */
+/**
+ * `x`, as a constant to every tape and accumulator.
+ *
+ * @example
+ * tf.grad((x) => x.mul(tf.stopGradient(x)))(tf.scalar(3)); // 3
+ */
 export function stopGradient(x: Operand): Tensor {
   return invoke("StopGradient", { input: x });
 }
@@ -221,7 +226,12 @@ export function jacobian(f: (x: Tensor) => Tensor): (x: Operand) => Tensor {
     });
 }
 
-/** The function that gives every second derivative of the scalar function `f`, with shape `[...x.shape, ...x.shape]`. */
+/**
+ * The function that gives every second derivative of the scalar function `f`, with shape `[...x.shape, ...x.shape]`.
+ *
+ * @example
+ * tf.hessian((x) => x.square().sum())(tf.ones([2])); // [[2, 0], [0, 2]]
+ */
 export function hessian(f: (x: Tensor) => Tensor): (x: Operand) => Tensor {
   return jacobian(grad(f));
 }

@@ -55,7 +55,12 @@ export const sparseToDense = op(
     }),
 );
 
-/** The `k` greatest values along the last dimension, in order, and their positions. */
+/**
+ * The `k` greatest values along the last dimension, in order, and their positions.
+ *
+ * @example
+ * tf.topk([1, 9, 5], 2).indices; // [1, 2]
+ */
 export const topk = op(
   "topk",
   (x: Operand, k: number = 1, sorted: boolean = true): { values: Tensor; indices: Tensor } => {

@@ -24,20 +24,35 @@ function deferred<Name extends keyof Files>(name: Name): Files[Name] {
   return call as Files[Name];
 }
 
+/** A whole file's bytes. */
 export const readFile: Files["readFile"] = deferred("readFile");
+/** A whole file, as UTF-8 text. */
 export const readText: Files["readText"] = deferred("readText");
+/** Writes text or bytes as a whole file, and creates its folder if need be. */
 export const writeFile: Files["writeFile"] = deferred("writeFile");
+/** Opens a file for reads at any offset. Close it afterwards. */
 export const openForReading: Files["openForReading"] = deferred("openForReading");
+/** Opens a file to be written in order. Its folder must exist. Close it afterwards. */
 export const openForWriting: Files["openForWriting"] = deferred("openForWriting");
+/** The size and kind of a file or folder. */
 export const stat: Files["stat"] = deferred("stat");
+/** Whether there is a file or folder at a URI. */
 export const exists: Files["exists"] = deferred("exists");
+/** The names of what a folder holds. */
 export const listDirectory: Files["listDirectory"] = deferred("listDirectory");
+/** Creates a folder. */
 export const createDirectory: Files["createDirectory"] = deferred("createDirectory");
+/** Deletes one file. */
 export const deleteFile: Files["deleteFile"] = deferred("deleteFile");
+/** Deletes a folder and all that it holds. It goes on past failures, and counts what is left. */
 export const deleteRecursively: Files["deleteRecursively"] = deferred("deleteRecursively");
+/** Moves a file, and replaces any at the target. */
 export const rename: Files["rename"] = deferred("rename");
+/** Copies a file, to another file system if need be, and replaces any at the target. */
 export const copy: Files["copy"] = deferred("copy");
+/** Saves several files into a folder so that a failure leaves the old ones or the new, and never a mixture. */
 export const replaceDirectory: Files["replaceDirectory"] = deferred("replaceDirectory");
+/** Where to read the whole of the latest `replaceDirectory`, even if it was killed part of the way through. */
 export const settledDirectory: Files["settledDirectory"] = deferred("settledDirectory");
 
 /**

@@ -78,7 +78,12 @@ function lossWithParameter(name: string, fallback: number, formula: Formula<[num
 /** `abs(labels - predictions)`. */
 export const absoluteDifference = loss("absoluteDifference", (labels, predictions) => abs(sub(labels, predictions)));
 
-/** `(labels - predictions) ** 2`. */
+/**
+ * `(labels - predictions) ** 2`.
+ *
+ * @example
+ * tf.losses.meanSquaredError([1, 2], [1, 4]); // 2
+ */
 export const meanSquaredError = loss("meanSquaredError", squaredDifference);
 
 /** The hinge loss, for labels of 0 and 1. */

@@ -60,7 +60,13 @@ export async function loadGraphDef(source: ModelSource, options?: LoadOptions): 
   return chunk.loadGraphDef(source, options ?? {});
 }
 
-/** Loads a TensorFlow.js graph model from its `model.json`. */
+/**
+ * Loads a TensorFlow.js graph model from its `model.json`.
+ *
+ * @example
+ * const model = await tf.loadGraphModel("https://example.com/mobilenet/model.json");
+ * const scores = model.predict(tf.zeros([1, 224, 224, 3]));
+ */
 export async function loadGraphModel(source: ModelSource, options?: LoadOptions): Promise<GraphModel> {
   const chunk = await importWithOps("graph models", () => import("../formats/graph-model/loading.ts"));
   return chunk.loadGraphModel(source, options ?? {});

@@ -60,7 +60,12 @@ export function randomStandardNormal(shape: Sizes, dtype?: DType | null, seed?: 
   return randomNormal(shape, 0, 1, dtype, seed);
 }
 
-/** Samples spread evenly from `minval` up to but not including `maxval`. */
+/**
+ * Samples spread evenly from `minval` up to but not including `maxval`.
+ *
+ * @example
+ * tf.randomUniform([2, 3], -1, 1);
+ */
 export const randomUniform = op(
   "randomUniform",
   (shape: Sizes, minval: number = 0, maxval: number = 1, dtype?: DType | null, seed?: Seed): Tensor => {
@@ -93,7 +98,12 @@ export const randomGamma = op(
   },
 );
 
-/** `count` class indices for each row of `logits`, which are probabilities if `normalized`. */
+/**
+ * `count` class indices for each row of `logits`, which are probabilities if `normalized`.
+ *
+ * @example
+ * tf.multinomial([-100, 0, -100], 2); // [1, 1]
+ */
 export const multinomial = op(
   "multinomial",
   (logits: Operand, count: number, seed?: Seed, normalized: boolean = false): Tensor => {
@@ -124,7 +134,12 @@ function maskShapeOf(x: Tensor, noiseShape: readonly (number | null)[]): Sizes {
   return sizes.length === 1 ? sizes[0] : emit.concat(sizes, 0);
 }
 
-/** Zeroes a fraction `rate` of `x`, and scales the rest to keep its mean. The mask has `noiseShape`, and broadcasts. */
+/**
+ * Zeroes a fraction `rate` of `x`, and scales the rest to keep its mean. The mask has `noiseShape`, and broadcasts.
+ *
+ * @example
+ * tf.dropout(tf.ones([4, 8]), 0.25);
+ */
 export const dropout = op(
   "dropout",
   (x: Operand, rate: number, noiseShape?: readonly (number | null)[] | null, seed?: Seed): Tensor => {

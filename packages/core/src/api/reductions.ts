@@ -48,9 +48,19 @@ function positionOf(_: number, position: number): number {
 export const sum = reduction("sum", table.Sum, ACCUMULATED);
 /** The product along some axes. */
 export const prod = reduction("prod", table.Prod, ACCUMULATED);
-/** The mean along some axes. That of integers is a float32. */
+/**
+ * The mean along some axes. That of integers is a float32.
+ *
+ * @example
+ * tf.mean([[1, 2], [3, 4]], 0); // [2, 3]
+ */
 export const mean = reduction("mean", table.Mean, new Set(INEXACT_TYPES));
-/** The greatest value along some axes. */
+/**
+ * The greatest value along some axes.
+ *
+ * @example
+ * tf.max([[1, 2], [4, 3]], 1); // [2, 4]
+ */
 export const max = reduction("max", table.Max);
 /** The least value along some axes. */
 export const min = reduction("min", table.Min);
@@ -66,7 +76,12 @@ function argReduction(name: string, definition: OpDefinition) {
   );
 }
 
-/** The int32 position of the greatest value along an axis, by default the first. */
+/**
+ * The int32 position of the greatest value along an axis, by default the first.
+ *
+ * @example
+ * tf.argMax([[1, 2], [4, 3]], 1); // [1, 0]
+ */
 export const argMax = argReduction("argMax", table.ArgMax);
 /** The int32 position of the least value along an axis, by default the first. */
 export const argMin = argReduction("argMin", table.ArgMin);
@@ -79,7 +94,12 @@ function scan(name: string, definition: OpDefinition) {
   );
 }
 
-/** Running sums along an axis. If `exclusive`, each leaves out its own element. */
+/**
+ * Running sums along an axis. If `exclusive`, each leaves out its own element.
+ *
+ * @example
+ * tf.cumsum([1, 2, 3]); // [1, 3, 6]
+ */
 export const cumsum = scan("cumsum", table.Cumsum);
 /** Running products along an axis. If `exclusive`, each leaves out its own element. */
 export const cumprod = scan("cumprod", table.Cumprod);

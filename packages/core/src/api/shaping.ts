@@ -18,18 +18,33 @@ export function reshape(x: Operand, shape: Sizes): Tensor {
   return executeWithSizes(table.Reshape, x, shape);
 }
 
-/** `x` with a new dimension of size 1. */
+/**
+ * `x` with a new dimension of size 1.
+ *
+ * @example
+ * tf.expandDims([1, 2], 1); // [[1], [2]]
+ */
 export function expandDims(x: Operand, axis = 0): Tensor {
   return executeWithSizes(table.ExpandDims, x, axis);
 }
 
-/** `x` without some dimensions of size 1, by default all. */
+/**
+ * `x` without some dimensions of size 1, by default all.
+ *
+ * @example
+ * tf.squeeze([[1, 2]]); // [1, 2]
+ */
 export const squeeze = op(
   "squeeze",
   (x: Operand, axis?: Axes): Tensor => invoke("Squeeze", { input: toTensor(x), axis: [axis ?? []].flat() }),
 );
 
-/** `x` with its dimensions in the order `permutation`, by default reversed. */
+/**
+ * `x` with its dimensions in the order `permutation`, by default reversed.
+ *
+ * @example
+ * tf.transpose([[1, 2], [3, 4]]); // [[1, 3], [2, 4]]
+ */
 export function transpose(x: Operand, permutation?: Sizes | null, conjugate = false): Tensor {
   const definition = conjugate ? table.ConjugateTranspose : table.Transpose;
   return permutation ? executeWithSizes(definition, x, permutation) : reverseDimensions(x, conjugate);
@@ -58,7 +73,12 @@ export const ensureShape = op(
     invoke("EnsureShape", { input: toTensor(x), shape: shape.map((size) => size ?? UNKNOWN) }),
 );
 
-/** `x` repeated along each dimension. */
+/**
+ * `x` repeated along each dimension.
+ *
+ * @example
+ * tf.tile([1, 2], [2]); // [1, 2, 1, 2]
+ */
 export function tile(x: Operand, repeats: Sizes): Tensor {
   return executeWithSizes(table.Tile, x, repeats);
 }
@@ -87,7 +107,12 @@ export const concat = op("concat", (tensors: readonly Operand[], axis: number = 
   return values.length === 1 ? invoke("Identity", { input: values[0] }) : emit.concat(values, axis);
 });
 
-/** Tensors of one shape and dtype, joined along a new axis. */
+/**
+ * Tensors of one shape and dtype, joined along a new axis.
+ *
+ * @example
+ * tf.stack([[1, 2], [3, 4]], 1); // [[1, 3], [2, 4]]
+ */
 export const stack = op(
   "stack",
   (tensors: readonly Operand[], axis: number = 0): Tensor => invoke("Pack", { values: toTensors(tensors), axis }),
@@ -101,14 +126,24 @@ export const unstack = op("unstack", (x: Operand, axis: number = 0): Tensor[] =>
   return invokeAll("Unpack", { value, axis, num: known === UNKNOWN ? value.shape[dimension] : known });
 });
 
-/** `x` cut along an axis into a number of equal parts, or into parts of given sizes, of which one may be -1. */
+/**
+ * `x` cut along an axis into a number of equal parts, or into parts of given sizes, of which one may be -1.
+ *
+ * @example
+ * tf.split([1, 2, 3, 4], 2)[1]; // [3, 4]
+ */
 export const split = op("split", (x: Operand, parts: number | Shape, axis: number = 0): Tensor[] => {
   const value = toTensor(x);
   if (typeof parts === "number") return invokeAll("Split", { axis, value, num_split: parts });
   return invokeAll("SplitV", { value, size_splits: parts, axis, num_split: parts.length, Tlen: "int32" });
 });
 
-/** The block of `x` that starts at `begin`. A size that is -1 or missing reaches to the end. */
+/**
+ * The block of `x` that starts at `begin`. A size that is -1 or missing reaches to the end.
+ *
+ * @example
+ * tf.slice([[1, 2, 3], [4, 5, 6]], [0, 1], [1, 2]); // [[2, 3]]
+ */
 export const slice = op("slice", (x: Operand, begin: number | Shape, size?: number | Shape | null): Tensor => {
   const input = toTensor(x);
   const [starts, sizes] = [begin, size ?? []].map((given) => (typeof given === "number" ? [given] : [...given]));
@@ -146,7 +181,12 @@ export const stridedSlice = op(
     }),
 );
 
-/** `x` with `value` added before and after each dimension. */
+/**
+ * `x` with `value` added before and after each dimension.
+ *
+ * @example
+ * tf.pad([1, 2], [[1, 2]]); // [0, 1, 2, 0, 0]
+ */
 export const pad = op("pad", (x: Operand, paddings: Margins, value: number = 0): Tensor => {
   const input = toTensor(x);
   return Object.is(value, 0)

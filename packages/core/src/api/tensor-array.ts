@@ -4,6 +4,7 @@ import { type Operand, scoped, type Tensor } from "../runtime/index.ts";
 import { type DType, ensure, isInteger, mergeShapes, type PartialShape, UNKNOWN } from "../tensor/index.ts";
 import { toIndices, toTensor } from "./operands.ts";
 
+/** What is known of a `TensorArray` before anything is written. */
 export interface TensorArrayOptions {
   /** How many elements it has. Without this it starts empty, and grows to hold what is written. */
   readonly size?: number | Tensor;
@@ -29,6 +30,7 @@ function readFrom({ list, elementShape, dtype }: TensorArray, op: string, keywor
  * const squares = new tf.TensorArray("float32", { size: 2 }).write(0, 1).write(1, 4).stack();
  */
 export class TensorArray {
+  /** The dtype of every element. */
   readonly dtype: DType;
   /** The tensor of dtype `variant` that the `TensorList` ops take. */
   readonly list: Tensor;
@@ -85,6 +87,7 @@ export class TensorArray {
     return lengthOf(this.list);
   }
 
+  /** Releases this array's hold on its elements. */
   dispose(): void {
     this.list.dispose();
   }

@@ -70,6 +70,7 @@ export function offerEntry(
 /** The safety net for a tape that is never asked for a gradient, nor disposed. */
 const abandoned = new FinalizationRegistry<TapeEntry[]>((entries) => entries.forEach(disposeEntry));
 
+/** How a `GradientTape` records. */
 export interface TapeOptions {
   /** Allows more than one `gradient`. Such a tape keeps its tensors until it is disposed. */
   readonly persistent?: boolean;

@@ -8,6 +8,7 @@ export { CancellationManager, cancellable } from "./cancellation.ts";
 export { attr, defineOp, registerGradient, registerKernel } from "./custom-op.ts";
 export type { CustomOpOptions, HostArray, HostResult, KernelChoice, Kernels, Shader } from "./custom-op-types.ts";
 export { type Library, loadLibrary } from "./libraries.ts";
+/** Functions of scalars, for an op's formula. */
 export * as math from "./math.ts";
 export {
   type CounterCell,

@@ -27,6 +27,7 @@ import { damagedFile, HEAD_BYTES, wrongFile } from "./wrong-files.ts";
 /** A path, a URI of any file system, or the files that a user picked or dropped. */
 export type ModelSource = Uri | Iterable<MountItem>;
 
+/** What every model loader takes. */
 export interface LoadOptions {
   /** Stops the load, which then fails with `CANCELLED`. */
   readonly signal?: AbortSignal;

@@ -2,15 +2,18 @@
 
 type Eventually<Result> = Result | Promise<Result>;
 
+/** Options of a call that a signal can stop. */
 export interface Cancellable {
   readonly signal?: AbortSignal;
 }
 
+/** What a file system is told when it opens a file. */
 export interface OpenOptions extends Cancellable {
   /** A hint that the whole file will be read, from start to end. */
   readonly isSequential?: boolean;
 }
 
+/** What `stat` gives. */
 export interface FileStatistics {
   /** In bytes; `undefined` where a server does not say. */
   readonly size: number | undefined;
@@ -21,6 +24,7 @@ export interface FileStatistics {
   readonly modified?: number;
 }
 
+/** What a file system gives for reading. */
 export interface RandomAccessFile {
   /** In bytes; `undefined` where only reading to the end can tell. */
   readonly size: number | undefined;
@@ -33,6 +37,7 @@ export interface RandomAccessFile {
   close?(): Eventually<void>;
 }
 
+/** What a file system gives for writing. */
 export interface WritableFile {
   /** The caller may reuse `bytes` once this has finished. */
   append(bytes: Uint8Array): Eventually<void>;

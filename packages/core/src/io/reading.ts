@@ -5,12 +5,14 @@ import { at, having } from "./locations.ts";
 import type { Uri } from "./paths.ts";
 import { BLOCK_SIZE, cacheBlocks, remoteStatistics } from "./remote.ts";
 
+/** How far a read has come, in bytes. */
 export interface Progress {
   readonly loaded: number;
   /** `undefined` while the size is not known. */
   readonly total: number | undefined;
 }
 
+/** How to follow and cancel a read. */
 export interface ReadOptions extends Cancellable {
   /** Called with the numbers of bytes, as they arrive. */
   readonly onProgress?: (progress: Progress) => void;
@@ -18,6 +20,7 @@ export interface ReadOptions extends Cancellable {
 
 /** A file that is open for reading. Close it when done. */
 export class InputFile {
+  /** Where the file is. */
   readonly uri: string;
   /** In bytes; `undefined` where only reading to the end can tell. */
   readonly size: number | undefined;
@@ -51,6 +54,7 @@ export class InputFile {
     });
   }
 
+  /** Releases the file. */
   async close(): Promise<void> {
     const file = this.#file;
     this.#file = undefined;

@@ -18,6 +18,7 @@ function toBytes(contents: FileContents): Uint8Array {
 
 /** A file that is open for writing. Calls take effect in order, and after a failure every later call fails too. */
 export class OutputFile {
+  /** Where the file is. */
   readonly uri: string;
   /** The number of bytes given to `append`. */
   written = 0;
@@ -51,6 +52,7 @@ export class OutputFile {
     return this.#inTurn(() => this.#file.sync?.());
   }
 
+  /** Finishes the file. */
   close(): Promise<void> {
     const close = () => change("write", this.uri, () => this.#file.close());
     this.#closing ??= this.#turn.then(close, async (error) => {

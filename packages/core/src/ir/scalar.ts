@@ -21,6 +21,7 @@ export type ScalarLike = Scalar | ScalarValue;
 export class Scalar {
   /** The value, or its real part. */
   readonly expression: Expression;
+  /** The imaginary part, if the value is complex. */
   readonly imaginaryExpression: Expression | undefined;
 
   constructor(expression: Expression, imaginaryExpression?: Expression) {
@@ -35,6 +36,7 @@ export class Scalar {
     return new Scalar(real, isComplex(dtype) ? zeroOf(type) : undefined);
   }
 
+  /** A complex value from its parts. */
   static complex(real: Scalar, imaginary: ScalarLike): Scalar {
     return new Scalar(real.expression, real.like(imaginary).expression);
   }
@@ -44,14 +46,17 @@ export class Scalar {
     return this.expression.type;
   }
 
+  /** Whether it has an imaginary part. */
   get isComplex(): boolean {
     return this.imaginaryExpression !== undefined;
   }
 
+  /** The real part. */
   get real(): Scalar {
     return new Scalar(this.expression);
   }
 
+  /** The imaginary part, which is zero for a real value. */
   get imaginary(): Scalar {
     return new Scalar(this.imaginaryExpression ?? zeroOf(this.type));
   }
@@ -83,14 +88,17 @@ export class Scalar {
     return Scalar.complex(real, this.imaginary.#apply(operator, other.imaginary));
   }
 
+  /** The sum. */
   add(other: ScalarLike): Scalar {
     return this.#applyToParts("add", other);
   }
 
+  /** The difference. */
   sub(other: ScalarLike): Scalar {
     return this.#applyToParts("subtract", other);
   }
 
+  /** The product. */
   mul(given: ScalarLike): Scalar {
     const other = this.like(given);
     if (!other.isComplex) return this.mapParts((part) => part.#apply("multiply", other));
@@ -99,6 +107,7 @@ export class Scalar {
     return Scalar.complex(real, this.real.mul(other.imaginary).add(this.imaginary.mul(other.real)));
   }
 
+  /** The quotient. */
   div(given: ScalarLike): Scalar {
     const other = this.like(given);
     if (!other.isComplex) return this.mapParts((part) => part.#apply("divide", other));
@@ -114,108 +123,134 @@ export class Scalar {
     return this.#apply("multiplyAdd", factor, addend);
   }
 
+  /** The upper half of the full product of two integers. */
   mulHigh(other: ScalarLike): Scalar {
     return this.#apply("multiplyHigh", other);
   }
 
+  /** What division leaves. */
   remainder(other: ScalarLike): Scalar {
     return this.#apply("remainder", other);
   }
 
+  /** The negative. */
   neg(): Scalar {
     return this.mapParts((part) => part.#apply("negate"));
   }
 
+  /** The complex conjugate. */
   conjugate(): Scalar {
     return this.isComplex ? Scalar.complex(this.real, this.imaginary.neg()) : this;
   }
 
+  /** The magnitude of a real value. */
   abs(): Scalar {
     return this.#apply("abs");
   }
 
+  /** The lesser. */
   min(other: ScalarLike): Scalar {
     return this.#apply("min", other);
   }
 
+  /** The greater. */
   max(other: ScalarLike): Scalar {
     return this.#apply("max", other);
   }
 
+  /** The nearest value in `[low, high]`. */
   clamp(low: ScalarLike, high: ScalarLike): Scalar {
     return this.min(high).max(low);
   }
 
+  /** The square root of a real value. */
   sqrt(): Scalar {
     return this.#apply("sqrt");
   }
 
+  /** Rounds down. */
   floor(): Scalar {
     return this.#apply("floor");
   }
 
+  /** Rounds up. */
   ceil(): Scalar {
     return this.#apply("ceil");
   }
 
+  /** Rounds towards zero. */
   trunc(): Scalar {
     return this.#apply("trunc");
   }
 
+  /** Rounds to the nearest whole number, and a half to the even one. */
   round(): Scalar {
     return this.#apply("round");
   }
 
+  /** Logical for booleans, and bitwise for integers. */
   and(other: ScalarLike): Scalar {
     return this.#apply("and", other);
   }
 
+  /** Logical for booleans, and bitwise for integers. */
   or(other: ScalarLike): Scalar {
     return this.#apply("or", other);
   }
 
+  /** Exclusive or, bit by bit. */
   xor(other: ScalarLike): Scalar {
     return this.#apply("xor", other);
   }
 
+  /** Logical for a boolean, and bitwise for an integer. */
   not(): Scalar {
     return this.#apply("not");
   }
 
+  /** Moves an integer's bits up. */
   shiftLeft(count: ScalarLike): Scalar {
     return this.#apply("shiftLeft", count);
   }
 
+  /** Moves an integer's bits down. */
   shiftRight(count: ScalarLike): Scalar {
     return this.#apply("shiftRight", count);
   }
 
+  /** `this === other`. */
   equal(other: ScalarLike): Scalar {
     const parts = this.#applyToParts("equal", other);
     return parts.isComplex ? parts.real.and(parts.imaginary) : parts;
   }
 
+  /** `this !== other`. */
   notEqual(other: ScalarLike): Scalar {
     const parts = this.#applyToParts("notEqual", other);
     return parts.isComplex ? parts.real.or(parts.imaginary) : parts;
   }
 
+  /** `this < other`. */
   less(other: ScalarLike): Scalar {
     return this.#apply("less", other);
   }
 
+  /** `this <= other`. */
   lessEqual(other: ScalarLike): Scalar {
     return this.#apply("lessEqual", other);
   }
 
+  /** `this > other`. */
   greater(other: ScalarLike): Scalar {
     return this.like(other).less(this);
   }
 
+  /** `this >= other`. */
   greaterEqual(other: ScalarLike): Scalar {
     return this.like(other).lessEqual(this);
   }
 
+  /** Whether it is not a number. */
   isNaN(): Scalar {
     return this.#apply("isNaN");
   }
@@ -239,6 +274,7 @@ export class Scalar {
     return this.mapParts((part) => new Scalar(operation("convert", [part.expression], type)));
   }
 
+  /** The same bits as another type. */
   bitcast(type: ScalarType): Scalar {
     return new Scalar(operation("bitcast", [this.expression], type));
   }

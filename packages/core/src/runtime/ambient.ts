@@ -61,6 +61,7 @@ export const ambient = {
   cancellation: undefined,
 } as unknown as Ambient;
 
+/** The context in which ops run now. */
 export function currentContext(): Context {
   return ambient.context;
 }
@@ -93,7 +94,12 @@ export function callSynchronously<Result>(name: string, body: () => Result): Res
   throw invalidArgument(`${name} cannot take a function that returns a promise; await outside it`);
 }
 
-/** Runs the ops in `body` on a device, given as itself, or named in full or like `"GPU"` or `"CPU:0"`. */
+/**
+ * Runs the ops in `body` on a device, given as itself, or named in full or like `"GPU"` or `"CPU:0"`.
+ *
+ * @example
+ * tf.device("CPU", () => tf.add([1, 2], 1)); // [2, 3]
+ */
 export function device<Result>(name: string | Device, body: () => Result): Result {
   return withAmbient({ device: ambient.context.place(name) }, () => callSynchronously("device", body));
 }

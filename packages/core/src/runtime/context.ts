@@ -21,6 +21,7 @@ import type { VariableState } from "./variable-state.ts";
 /** What happens when an op's input is on another device: an error, a copy with a warning, or just a copy. */
 export type PlacementPolicy = "explicit" | "warn" | "silent" | "silentForInt32";
 
+/** What `init` and `Context.create` take. */
 export interface ContextOptions {
   /** By default a hardware GPU, else the CPU. `"GPU"` also accepts a software adapter, and fails without any. */
   readonly device?: string;
@@ -68,9 +69,13 @@ async function gpuEngineFor({ gpu, base }: ContextOptions, type: string | undefi
 export class Context {
   /** Where ops run unless they ask for a device. */
   readonly defaultDevice: Device;
+  /** The first CPU device. */
   readonly cpu: Device;
+  /** What happens when an op's input is on another device. */
   placementPolicy: PlacementPolicy;
+  /** Whether an op may run elsewhere when its device is missing or cannot run it. */
   softPlacement: boolean;
+  /** Decides how this context's ops report failures. */
   executor: Executor;
   /** Whether the op builder logs where each op runs. */
   logsPlacement = false;
@@ -100,6 +105,7 @@ export class Context {
     this.#defaultExecutor = this.executor;
   }
 
+  /** Opens the devices, and gives a context without making it the default. `tf.init` does both. */
   static async create(options: ContextOptions = {}): Promise<Context> {
     ensure(
       typeof options === "object" && options !== null,
@@ -195,6 +201,7 @@ export class Context {
     this.#openSteps++;
   }
 
+  /** Ends the step that the latest `startStep` began. */
   endStep(): void {
     this.#openSteps = Math.max(0, this.#openSteps - 1);
     if (this.#openSteps === 0) this.stepState.clear();
@@ -244,6 +251,7 @@ export async function init(options: ContextOptions = {}): Promise<Context> {
   return ambient.context;
 }
 
+/** A device's running totals, from `tf.statistics`. */
 export interface Statistics extends BackendStatistics {
   /** Windows of ops that had to be lowered and fused, since the plan cache lacked them. */
   plansCompiled: number;

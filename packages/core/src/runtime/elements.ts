@@ -15,6 +15,7 @@ import {
 /** What `data()` gives. A `float16` tensor gives a `Float16Array`. */
 export type TensorData = TypedArray | Float16Ponyfill | string[];
 
+/** Values as arrays within arrays, one level for each dimension. */
 export type NestedArray = number | bigint | string | NestedArray[];
 
 type Float16Module = { Float16Array: typeof Float16Ponyfill };

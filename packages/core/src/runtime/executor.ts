@@ -47,7 +47,9 @@ export const stoppedAssignments = new FailureLog();
  * forgets. An asynchronous one poisons the outputs, and refuses new ops until `clearError`.
  */
 export class Executor {
+  /** Whether a failing op poisons its outputs in place of throwing. */
   readonly isAsync: boolean;
+  /** The failures that `wait` will report. */
   readonly failures = new FailureLog();
   readonly #suspended = new Set<Promise<void>>();
 
@@ -69,6 +71,7 @@ export class Executor {
     if (error !== undefined) throw error;
   }
 
+  /** Forgets any failure, so that ops are taken again. */
   clearError(): void {
     this.failures.clear();
   }

@@ -13,6 +13,7 @@ import { Owner, Tensor } from "./tensor.ts";
  * const [product] = context.op("MatMul").input(a).input(b).attr("transpose_b", true).execute();
  */
 export class OpBuilder {
+  /** The context in which the op will run. */
   readonly context: Context;
   #definition: OpDefinition;
   #inputs: Tensor[] = [];
@@ -40,6 +41,7 @@ export class OpBuilder {
     return this.#definition;
   }
 
+  /** The inputs so far. */
   get inputs(): readonly Tensor[] {
     return this.#inputs;
   }

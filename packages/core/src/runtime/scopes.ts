@@ -75,14 +75,26 @@ export function tidy<Result>(first: string | (() => Result), second?: () => Resu
   return result;
 }
 
-/** Saves a tensor from the `tidy` that it was made in, and from all around that. */
+/**
+ * Saves a tensor from the `tidy` that it was made in, and from all around that.
+ *
+ * @example
+ * const cache: tf.Tensor[] = [];
+ * tf.tidy(() => void cache.push(tf.keep(tf.eye(3))));
+ */
 export function keep<Kept extends Tensor>(tensor: Kept): Kept {
   ensure(tensor instanceof Tensor, () => `keep takes one tensor, but was given ${typeof tensor}`);
   if (tensor.owner === Owner.scope && !tensor.isDisposed) tensor.leaveToUser();
   return tensor;
 }
 
-/** Disposes every tensor in a structure of arrays, maps, sets and objects. */
+/**
+ * Disposes every tensor in a structure of arrays, maps, sets and objects.
+ *
+ * @example
+ * const state = { position: tf.zeros([3]), history: [tf.ones([3])] };
+ * tf.dispose(state);
+ */
 export function dispose(container: unknown): void {
   for (const tensor of tensorsIn(container)) tensor.dispose();
 }
@@ -107,6 +119,7 @@ export function endCall(): void {
   if (ambient.tracer === undefined && ambient.recorders.length === 0) endStepIfLong();
 }
 
+/** What `tf.memory` counts. */
 export interface MemoryInfo {
   /** Tensors and variables that have not been disposed. */
   numTensors: number;
@@ -118,6 +131,12 @@ export interface MemoryInfo {
   numBytesReserved: number;
 }
 
+/**
+ * How many tensors are alive, and what they take.
+ *
+ * @example
+ * console.log(tf.memory().numTensors);
+ */
 export function memory(): MemoryInfo {
   const { bytesInUse, bytesReserved } = currentDevice().engine.backend.statistics;
   return {

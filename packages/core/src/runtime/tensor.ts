@@ -152,6 +152,7 @@ export class Tensor<_Rank = unknown> {
     return new Tensor(type, value, this.placement, owner, isDistinct ? undefined : this.id);
   }
 
+  /** The type of the elements. */
   get dtype(): DType {
     return this.type.dtype;
   }
@@ -174,6 +175,7 @@ export class Tensor<_Rank = unknown> {
     );
   }
 
+  /** The number of dimensions. */
   get rank(): number {
     return (this.partialShape ?? this.shape).length;
   }
@@ -197,6 +199,7 @@ export class Tensor<_Rank = unknown> {
     return placement.type === type || isSuspended(value) ? placement.name : `${LOCAL_TASK}/device:${type}:0`;
   }
 
+  /** Whether this handle has been disposed, and so can no longer be used. */
   get isDisposed(): boolean {
     return this.value === DISPOSED;
   }
@@ -236,14 +239,24 @@ export class Tensor<_Rank = unknown> {
     return { dtype: this.dtype, shape: this.shape, data };
   }
 
-  /** The values, flat, in a new array. */
+  /**
+   * The values, flat, in a new array.
+   *
+   * @example
+   * const labels = await tf.argMax([[1, 2], [4, 3]], 1).data<Int32Array>();
+   */
   async data<Data extends TensorData = Float32Array>(): Promise<NoInfer<Data>> {
     const tensor = await this.read(true);
     if (tensor.dtype === "float16") await loadFloat16Array();
     return toTensorData(tensor) as Data;
   }
 
-  /** The values as nested arrays; a scalar gives its one value. */
+  /**
+   * The values as nested arrays; a scalar gives its one value.
+   *
+   * @example
+   * const rows = await tf.eye(2).array<number[][]>();
+   */
   async array<Values extends NestedArray = NestedArray>(): Promise<Values> {
     return toNestedArray(await this.read()) as Values;
   }

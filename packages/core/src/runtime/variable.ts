@@ -47,6 +47,7 @@ export function variableOf(handle: Tensor): Variable | undefined {
 
 /** A tensor that can be assigned. An op that is given it sees the value that it has at the call. `tidy` spares it. */
 export class Variable<_Rank = unknown> extends Tensor {
+  /** The name that it was given, or an automatic one. */
   name: string;
   /** Whether tapes watch it when it is used, and optimisers update it. */
   trainable: boolean;
@@ -145,10 +146,12 @@ export class Variable<_Rank = unknown> extends Tensor {
     return this.#update("AssignVariableOp", value);
   }
 
+  /** Adds to the variable's value. */
   assignAdd(value: Operand): this {
     return this.#update("AssignAddVariableOp", value);
   }
 
+  /** Subtracts from the variable's value. */
   assignSub(value: Operand): this {
     return this.#update("AssignSubVariableOp", value);
   }

@@ -29,6 +29,7 @@ export const DTYPES = {
   uint64: { kind: "unsigned", bytes: 8, code: 23 },
 } as const satisfies Record<string, DTypeFacts>;
 
+/** The name of an element type. */
 export type DType = keyof typeof DTYPES;
 
 /** What a device buffer holds. A complex tensor is stored as interleaved real and imaginary parts. */

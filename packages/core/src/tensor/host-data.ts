@@ -4,6 +4,7 @@ import { type Shape, sizeOf } from "./shapes.ts";
 export type NumberArray =
   Float32Array | Float64Array | Int8Array | Int16Array | Int32Array | Uint8Array | Uint16Array | Uint32Array;
 
+/** Any of JavaScript's typed arrays that can hold a tensor's values. */
 export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
 
 /**

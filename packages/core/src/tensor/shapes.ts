@@ -1,5 +1,6 @@
 import { ensure } from "./status-error.ts";
 
+/** The size of each dimension, outermost first. */
 export type Shape = readonly number[];
 
 /** A shape that may be known only in part: `null` is an unknown rank, and `UNKNOWN` an unknown dimension. */
@@ -13,6 +14,7 @@ export const MAX_RANK = 254;
 /** Kernels index with 32-bit integers. */
 export const MAX_ELEMENTS = 2 ** 31 - 1;
 
+/** How many elements a shape has. */
 export function sizeOf(shape: Shape): number {
   let size = 1;
   for (const dimension of shape) size *= dimension;
@@ -30,6 +32,7 @@ export function stridesOf(shape: Shape): number[] {
   return strides;
 }
 
+/** Whether two shapes are the same. */
 export function sameShape(a: Shape, b: Shape): boolean {
   return a === b || (a.length === b.length && a.every((dimension, axis) => dimension === b[axis]));
 }

@@ -19,11 +19,14 @@ export const STATUS_CODES = [
   "UNAUTHENTICATED",
 ] as const;
 
+/** TensorFlow's kinds of failure: a `TF_Code` without its prefix. */
 export type StatusCode = (typeof STATUS_CODES)[number];
 
 /** Every failure that the library reports. `code` is a `TF_Code` name without the prefix. */
 export class StatusError extends Error {
+  /** Always `"StatusError"`. */
   override readonly name = "StatusError";
+  /** The kind of failure, such as `"INVALID_ARGUMENT"`. */
   readonly code: StatusCode;
 
   constructor(code: StatusCode, message: string, options?: ErrorOptions) {

@@ -2,6 +2,7 @@ import { endStep, liveVariables, scoped, type Tensor, type Variable } from "../.
 import { ensure } from "../../tensor/index.ts";
 import { gradientsByVariable, variableGrads } from "../gradients.ts";
 
+/** A tensor with a name, such as a piece of an optimiser's state. */
 export interface NamedTensor {
   name: string;
   tensor: Tensor;

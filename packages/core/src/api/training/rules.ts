@@ -8,6 +8,7 @@ const EPSILON = 1e-7;
 
 /** Plain gradient descent. */
 export class SGDOptimizer extends SlotOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className = "SGD";
   static override readonly settings = ["learningRate"];
 
@@ -22,17 +23,21 @@ export class SGDOptimizer extends SlotOptimizer {
 
 /** Gradient descent with momentum. */
 export class MomentumOptimizer extends SlotOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className = "Momentum";
   static override readonly settings = ["learningRate", "momentum", "useNesterov"];
 
   constructor(
     learningRate: number,
+    /** The share of the velocity that each step keeps. */
     public momentum: number,
+    /** Whether the step looks ahead along the velocity. */
     readonly useNesterov = false,
   ) {
     super(learningRate, ["momentum"]);
   }
 
+  /** Changes the momentum of later steps. */
   setMomentum(momentum: number): void {
     this.momentum = momentum;
   }
@@ -47,13 +52,17 @@ export class MomentumOptimizer extends SlotOptimizer {
 
 /** Adam (Kingma and Ba, 2014). */
 export class AdamOptimizer extends SlotOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className: string = "Adam";
   static override readonly settings = ["learningRate", "beta1", "beta2", "epsilon"];
+  /** Keeps the divisor from zero. */
   readonly epsilon: number;
 
   constructor(
     learningRate = 0.001,
+    /** The share of the gradient's running mean that each step keeps. */
     readonly beta1 = 0.9,
+    /** The same for its running mean square. */
     readonly beta2 = 0.999,
     epsilon?: number | null,
   ) {
@@ -74,11 +83,13 @@ export class AdamOptimizer extends SlotOptimizer {
 
 /** Adam with decoupled weight decay (Loshchilov and Hutter, 2017): each step first shrinks by `rate * weightDecay`. */
 export class AdamWOptimizer extends AdamOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className = "AdamW";
   static override readonly settings = ["learningRate", "weightDecay", "beta1", "beta2", "epsilon"];
 
   constructor(
     learningRate?: number,
+    /** How fast the variables shrink, relative to the learning rate. */
     readonly weightDecay = 0.004,
     beta1?: number,
     beta2?: number,
@@ -99,15 +110,20 @@ export class AdamWOptimizer extends AdamOptimizer {
 
 /** Adam with the greatest recent gradient in place of the root mean square. The rate falls as `1 / (1 + decay * t)`. */
 export class AdamaxOptimizer extends SlotOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className = "Adamax";
   static override readonly settings = ["learningRate", "beta1", "beta2", "epsilon", "decay"];
+  /** Keeps the divisor from zero. */
   readonly epsilon: number;
 
   constructor(
     learningRate = 0.002,
+    /** The share of the gradient's running mean that each step keeps. */
     readonly beta1 = 0.9,
+    /** The same for its running maximum. */
     readonly beta2 = 0.999,
     epsilon?: number | null,
+    /** How fast the learning rate falls. */
     readonly decay = 0,
   ) {
     super(learningRate, ["m", "v"]);
@@ -124,11 +140,13 @@ export class AdamaxOptimizer extends SlotOptimizer {
 
 /** Adagrad (Duchi, Hazan and Singer, 2011). */
 export class AdagradOptimizer extends SlotOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className = "Adagrad";
   static override readonly settings = ["learningRate", "initialAccumulatorValue"];
 
   constructor(
     learningRate: number,
+    /** Where the sum of squared gradients starts. */
     readonly initialAccumulatorValue = 0.1,
   ) {
     // The op has no epsilon under its square root, so the sum starts with it.
@@ -142,12 +160,15 @@ export class AdagradOptimizer extends SlotOptimizer {
 
 /** Adadelta (Zeiler, 2012). */
 export class AdadeltaOptimizer extends SlotOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className = "Adadelta";
   static override readonly settings = ["learningRate", "rho", "epsilon"];
+  /** Keeps the roots from zero. */
   readonly epsilon: number;
 
   constructor(
     learningRate = 0.001,
+    /** The share of the running mean squares that each step keeps. */
     readonly rho = 0.95,
     epsilon?: number | null,
   ) {
@@ -170,15 +191,20 @@ export class AdadeltaOptimizer extends SlotOptimizer {
 
 /** RMSProp. If `centered`, it divides by the deviation of the gradients and not by their root mean square. */
 export class RMSPropOptimizer extends SlotOptimizer {
+  /** The name under which its settings are saved. */
   static override readonly className = "RMSProp";
   static override readonly settings = ["learningRate", "decay", "momentum", "epsilon", "centered"];
+  /** Keeps the divisor from zero. */
   readonly epsilon: number;
 
   constructor(
     learningRate: number,
+    /** The share of the running mean square that each step keeps. */
     readonly decay = 0.9,
+    /** The share of the velocity that each step keeps. */
     readonly momentum = 0,
     epsilon?: number | null,
+    /** Whether the divisor is the gradient's deviation, in place of its root mean square. */
     readonly centered = false,
   ) {
     super(learningRate, centered ? ["rms", "momentum", "mg"] : ["rms", "momentum"]);

@@ -10,12 +10,14 @@ import { saveTensors } from "./writer.ts";
 /** Python's `tf.train.Checkpoint` adds this to the path of each variable. */
 const VALUE_SUFFIX = "/.ATTRIBUTES/VARIABLE_VALUE";
 
+/** One tensor in a checkpoint's index. */
 export interface CheckpointEntry {
   readonly name: string;
   readonly dtype: DType;
   readonly shape: Shape;
 }
 
+/** Which tensors `loadCheckpoint` reads, and how. */
 export interface LoadCheckpointOptions extends ReadOptions {
   /** By default, every tensor. */
   readonly names?: readonly string[];

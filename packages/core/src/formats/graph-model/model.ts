@@ -49,7 +49,9 @@ function describePort(output: Output): GraphModelPort {
 
 /** A loaded `model.json`. */
 export class GraphModel {
+  /** The signature in `model.json`, if it has one. */
   readonly modelSignature: ModelSignature | undefined;
+  /** The metadata in `model.json`, if it has any. */
   readonly metadata: GraphModelParts["metadata"];
   /** @internal */
   readonly session: Session;
@@ -74,22 +76,27 @@ export class GraphModel {
     this.#outputs = portsOf(signature?.outputs, sinksOf);
   }
 
+  /** The name, dtype and shape of each input. */
   get inputs(): GraphModelPort[] {
     return [...this.#inputs.values()].map(describePort);
   }
 
+  /** The same for each output. */
   get outputs(): GraphModelPort[] {
     return [...this.#outputs.values()].map(describePort);
   }
 
+  /** The names of the inputs. */
   get inputNodes(): string[] {
     return [...this.#inputs.keys()];
   }
 
+  /** The names of the outputs. */
   get outputNodes(): string[] {
     return [...this.#outputs.keys()];
   }
 
+  /** The ops that a call runs, and those that eagerflow lacks. */
   get ops(): OpUsage {
     return opUsage(this.session.graph, [...this.#inputs.values()], [...this.#outputs.values()]);
   }
@@ -136,6 +143,7 @@ export class GraphModel {
     return Object.fromEntries([results].flat().map((result, position) => [keys[position], result]));
   }
 
+  /** `predict`, which also waits until the shapes of the results are known. */
   async predictAsync(inputs: GraphModelInputs): Promise<Tensor | Tensor[] | Record<string, Tensor>> {
     return whenReady(this.predict(inputs));
   }

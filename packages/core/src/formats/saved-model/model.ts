@@ -30,6 +30,7 @@ export class SavedModel {
   readonly signatures: Readonly<Record<string, Signature>>;
   /** What its signatures read and update. Assigning one, or training it, changes the model. */
   readonly variables: readonly Variable[];
+  /** The tags of the graph that was loaded. */
   readonly tags: readonly string[];
   readonly #model: OpenModel;
 
@@ -46,6 +47,7 @@ export class SavedModel {
     this.#model = model;
   }
 
+  /** Those of `variables` that an optimiser should change. */
   get trainableVariables(): Variable[] {
     return this.variables.filter(({ trainable }) => trainable);
   }

@@ -13,6 +13,7 @@ import { findNode, findOutput } from "../signatures.ts";
 import { locateSavedModel } from "./locating.ts";
 import { assetsOf, CHECKPOINT_PREFIX, initOpsOf, MODEL_FILE, selectMetaGraph, variablesOf } from "./meta-graph.ts";
 
+/** What `loadSavedModel` takes. */
 export interface SavedModelOptions extends LoadOptions {
   /** Those of the graph to load. By default `["serve"]`, or whatever the model's only graph has. */
   readonly tags?: readonly string[];

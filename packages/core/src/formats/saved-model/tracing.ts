@@ -14,6 +14,7 @@ export interface SignatureSource {
   readonly inputs: Readonly<Record<string, TensorSpec>>;
 }
 
+/** What `saveSavedModel` writes. */
 export interface SaveOptions {
   /** TensorFlow Serving calls the one named `serving_default`, unless it is told another. */
   readonly signatures: Readonly<Record<string, SignatureSource>>;

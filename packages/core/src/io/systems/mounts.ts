@@ -6,8 +6,10 @@ import { namesOf } from "../paths.ts";
 import type { DirectoryHandle } from "./origin-private.ts";
 import { createReadOnlyTree, type TreeDirectory } from "./tree.ts";
 
+/** One file or folder to mount. */
 export type MountItem = File | FileSystemEntry | FileSystemHandle | readonly [path: string, contents: Blob];
 
+/** Dropped or picked files, which have a `mount:` URI until this is disposed. */
 export interface Mount extends Disposable {
   /** The folder that holds the files; if all of them came in one folder, that folder. */
   readonly uri: string;

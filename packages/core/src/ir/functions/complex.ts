@@ -45,11 +45,13 @@ export const sqrt: Unary = extend(
   },
 );
 
+/** The exponential. */
 export const exp: Unary = extend(exponential.exp, ({ real, imaginary }) => {
   const size = exp(real);
   return size.equal(0).select(0, onEllipse(size, size, imaginary));
 });
 
+/** `exp(x) - 1`, accurate near zero. */
 export const expm1: Unary = extend(exponential.expm1, (z) => {
   // cos(y) - 1 = -2 sin²(y / 2), which does not cancel.
   const halfSine = sin(z.imaginary.mul(0.5));
@@ -57,8 +59,10 @@ export const expm1: Unary = extend(exponential.expm1, (z) => {
   return Scalar.complex(real, exp(z).imaginary);
 });
 
+/** The natural logarithm. */
 export const log: Unary = extend(exponential.log, (z) => Scalar.complex(log(modulus(z)), argument(z)));
 
+/** `log(1 + x)`, accurate near zero. */
 export const log1p: Unary = extend(exponential.log1p, (z) => {
   const { real, imaginary } = z;
   const direct = log(Scalar.complex(real.add(1), imaginary));
@@ -66,10 +70,13 @@ export const log1p: Unary = extend(exponential.log1p, (z) => {
   return Scalar.complex(real.abs().add(imaginary.abs()).less(0.5).select(nearZero, direct.real), direct.imaginary);
 });
 
+/** The hyperbolic sine. */
 export const sinh: Unary = extend(exponential.sinh, (z) => onEllipse(sinh(z.real), cosh(z.real), z.imaginary));
+/** The hyperbolic cosine. */
 export const cosh: Unary = extend(exponential.cosh, (z) => onEllipse(cosh(z.real), sinh(z.real), z.imaginary));
 
 // Kahan's form, from "Branch Cuts for Complex Elementary Functions".
+/** The hyperbolic tangent. */
 export const tanh: Unary = extend(exponential.tanh, ({ real, imaginary }) => {
   const [tangent, s] = [tan(imaginary), sinh(real)];
   const secantSquared = tangent.mulAdd(tangent, 1);
@@ -80,14 +87,18 @@ export const tanh: Unary = extend(exponential.tanh, ({ real, imaginary }) => {
   return real.abs().greater(20).select(saturated, quotient);
 });
 
+/** `1 / (1 + exp(-x))`. */
 export const sigmoid: Unary = extend(exponential.sigmoid, (z) => {
   const isLeft = z.real.less(0);
   const decay = exp(isLeft.select(z, z.neg()));
   return isLeft.select(decay, 1).div(decay.add(1));
 });
 
+/** The sine. */
 export const sin: Unary = extend(trigonometric.sin, (z) => overI(sinh(timesI(z))));
+/** The cosine. */
 export const cos: Unary = extend(trigonometric.cos, (z) => cosh(timesI(z)));
+/** The tangent. */
 export const tan: Unary = extend(trigonometric.tan, (z) => overI(tanh(timesI(z))));
 
 /** `sqrt(1 - z)` and `sqrt(1 + z)`, from which Kahan builds the inverse functions. Zeros keep their signs. */
@@ -95,27 +106,34 @@ function rootsAroundOne({ real, imaginary }: Scalar): [Scalar, Scalar] {
   return [sqrt(Scalar.complex(oneMinus(real), imaginary.neg())), sqrt(Scalar.complex(real.add(1), imaginary))];
 }
 
+/** The inverse sine. */
 export const asin: Unary = extend(trigonometric.asin, (z) => {
   const [below, above] = rootsAroundOne(z);
   const real = trigonometric.atan2(z.real, below.mul(above).real);
   return Scalar.complex(real, asinh(below.conjugate().mul(above).imaginary));
 });
 
+/** The inverse cosine. */
 export const acos: Unary = extend(trigonometric.acos, (z) => {
   const [below, above] = rootsAroundOne(z);
   return Scalar.complex(trigonometric.atan2(below.real, above.real).mul(2), asin(z).imaginary.neg());
 });
 
+/** The inverse hyperbolic sine. */
 export const asinh: Unary = extend(exponential.asinh, (z) => overI(asin(timesI(z))));
 
+/** The inverse hyperbolic cosine. */
 export const acosh: Unary = extend(exponential.acosh, (z) => {
   const { real, imaginary } = acos(z);
   return Scalar.complex(imaginary.abs(), timesSignOf(real, z.imaginary));
 });
 
+/** The inverse hyperbolic tangent. */
 export const atanh: Unary = extend(exponential.atanh, (z) => log1p(z).sub(log1p(z.neg())).mul(0.5));
+/** The inverse tangent. */
 export const atan: Unary = extend(trigonometric.atan, (z) => overI(atanh(timesI(z))));
 
+/** The first argument to the power of the second. */
 export function pow(x: Scalar, y: Scalar): Scalar {
   if (!x.isComplex && !y.isComplex) return realPow(x, y);
   const general = exp(y.mul(log(Scalar.complex(x.real, x.imaginary))));

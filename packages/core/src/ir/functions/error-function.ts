@@ -7,6 +7,7 @@ import { approximate, byPrecision, timesSignOf, upperHalf } from "./floats.ts";
 /** The slope of erf at 0. */
 export const ERF_SLOPE = 2 / Math.sqrt(Math.PI);
 
+/** `1 - erf(x)`, accurate where that is small. */
 export const erfc = scalarFunction("erfc", (x: Scalar) => {
   const magnitude = x.abs();
   const head = upperHalf(magnitude);
@@ -15,6 +16,7 @@ export const erfc = scalarFunction("erfc", (x: Scalar) => {
   return x.less(0).select(x.like(2).sub(tail), tail);
 });
 
+/** The error function. */
 export const erf = scalarFunction("erf", (x: Scalar) => {
   const [square, tangent] = [x.mul(x), x.abs().mul(ERF_SLOPE)];
   if (x.type === "float32") return saturate(x, 3.92, approximate(ERF_WHOLE, square, tangent));

@@ -119,6 +119,7 @@ export const atan = scalarFunction("atan", (x: Scalar) => {
   return timesSignOf(angleOf(isSteep.select(x.like(1).div(slope), slope), isSteep), x);
 });
 
+/** The angle of the point `(x, y)`, given `y` first. */
 export const atan2 = scalarFunction("atan2", (y: Scalar, x: Scalar) => {
   const [rise, run] = [y.abs(), x.abs()];
   const isSteep = rise.greater(run);

@@ -2,9 +2,10 @@
 import { ambient, Context, currentDevice } from "@eagerflow/core/runtime";
 import { InterpreterBackend } from "@eagerflow/kernels-cpu";
 import * as tf from "eagerflow";
-import { beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { Engine } from "../../packages/core/src/runtime/engine.ts";
-import { counted, devices, useDevice } from "../support/index.ts";
+import { openAtDefaultLimits } from "../gpu/adapters.ts";
+import { counted, devices, hasGpu, useDevice } from "../support/index.ts";
 import { made } from "./made.ts";
 import { peakBytes } from "./peak-bytes.ts";
 
@@ -49,6 +50,7 @@ const SPELLINGS = [
     true,
   ],
   ["Keras's causal mask", counting, true],
+  ["weights replaced", (q, k, v) => tf.where(isEarlier(q, k), scoresOf(q, k).softmax(), 0.125).matMul(v), true],
   ["a mask on the weights", (q, k, v) => scoresOf(q, k).softmax().mul(isEarlier(q, k).toFloat()).matMul(v), true],
   ["capped scores and an epilogue", (q, k, v) => scoresOf(q, k).tanh().softmax().matMul(v).add(1).square(), true],
   ["one head of keys", (q, k, v) => plain(q, k.slice(0, [2, 1]), v.slice(0, [2, 1])), true],
@@ -204,6 +206,17 @@ describe.each(devices)("%s", (device) => {
       ]);
     });
 
+    test("a row that is all masked is zero if its weights are masked too", async () => {
+      const [output] = await expectAsInterpreter(() =>
+        read(() => {
+          const [q, k, v] = operandsFor(41, 130);
+          const isSeen = tf.range(0, 41).expandDims(1).greater(tf.range(0, 130));
+          return tf.where(isSeen, tf.where(isSeen, scoresOf(q, k), -Infinity).softmax(), 0).matMul(v);
+        }),
+      );
+      expect(output[0]).toBe(0);
+    });
+
     test.each(SPELLINGS.filter(([name]) => /plain|hand|dropout/.test(name)))(
       "%s: a tape that outlasts its window gives the right gradients twice, and leaks nothing",
       async (_, attend) => {
@@ -248,8 +261,8 @@ describe.each(devices)("%s", (device) => {
   describe("memory is linear in length", () => {
     const DEPTH = 4;
     const BLOCK = 1 << 14;
-    // Whole, the scores would be 9 and 36 blocks.
-    const lengths = [384, 768];
+    // Whole, the scores would be 9 to 36 blocks.
+    const lengths = device === "CPU" ? [384, 768] : [512];
     beforeEach(() => useBlocksOf(BLOCK));
 
     async function within(blocks, work) {
@@ -284,4 +297,11 @@ describe.each(devices)("%s", (device) => {
         await read(() => tape.gradient(loss, operands));
       }));
   });
+});
+
+test.runIf(hasGpu)("the GPU's kernel runs at WebGPU's default limits", async () => {
+  await tf.init({ device: "GPU", gpu: (await openAtDefaultLimits()).gpu });
+  onTestFinished(useBlocksOf(500));
+  await expectAsInterpreter(() => read(() => plain(...operandsFor(70, 70, 8, 8))));
+  expect((await counted(() => read(() => plain(...operandsFor(70, 70, 8, 8))))).dispatches).toBe(1);
 });

@@ -13,26 +13,35 @@ import {
   rewriter,
   type ScalarFunction,
   substitution,
+  TRUE,
+  zeroOf,
 } from "@eagerflow/core/ir";
 
-/** `Σ softmax(score) * factor * value` as `sum`, where `score` holds `dot`, which is `Σ query * key`. */
+/** `sum` is `Σ (isKept ? softmax(score) * factor : filler) * value`, where `score` holds `dot`, or `Σ query * key`. */
 export interface Attention {
   readonly sum: Reduce;
   readonly score: Expression;
   readonly factor: Expression;
   readonly value: Expression;
+  readonly isKept: Expression;
+  /** One value for the whole kernel: nearly always a zero, but not known to be before the launch. */
+  readonly filler: Expression;
   readonly dot: Reduce;
   readonly query: Expression;
   readonly key: Expression;
 }
 
-/** Of a score, a factor and a value. It has a meaning only as the term of a sum, along which it normalises. */
+/** Of the parts of `Attention`. It has a meaning only as the term of a sum, along which it normalises. */
 const WEIGHTED: ScalarFunction = {
   name: "weighted",
   body() {
     throw new TypeError("A weighted value is outside an attention kernel");
   },
 };
+
+export function replaced(whole: Expression, part: Expression, replacement: Expression): Expression {
+  return rewriter((each) => (each === part ? replacement : undefined))(whole);
+}
 
 function operandsOf(expression: Expression, operator: Operator): readonly Expression[] {
   return expression.kind === "operation" && expression.operator === operator ? expression.operands : [];
@@ -54,9 +63,9 @@ export function attentionIn(roots: readonly Expression[]): Attention | undefined
   const [dot, sum] = loopsIn(roots) as Reduce[];
   const term = sum?.operands[0];
   if (term?.kind !== "call" || term.callee !== WEIGHTED) return undefined;
-  const [score, factor, value] = term.operands;
+  const [score, factor, value, isKept, filler] = term.operands;
   const [query, key] = dot.operands[0].operands;
-  return { sum, score, factor, value, dot, query, key };
+  return { sum, score, factor, value, isKept, filler, dot, query, key };
 }
 
 /** `score` with the query first in its product, if that is its only loop. */
@@ -67,7 +76,7 @@ function withQueryFirst(score: Expression, keys: readonly Axis[]): Expression | 
   const [query, key] = [false, true].map((isKey) => sides.find((side) => dependsOn(side, keys) === isKey));
   if (query === undefined || key === undefined) return undefined;
   const ordered = reduction("sum", dot.axes, operation("multiply", [query, key]));
-  return rewriter((part) => (part === dot ? ordered : undefined))(score);
+  return replaced(score, dot, ordered);
 }
 
 /** Takes `Σ exp(s - max s) / Σ exp(s - max s) * value`, with its factors in any order and with others among them. */
@@ -84,7 +93,9 @@ export function fuseAttention(body: Expression): Expression | undefined {
     if (operands.length === 0) factors.push(part);
     operands.forEach(collect);
   };
-  sides.filter((side) => side !== value).forEach(collect);
+  const weights = sides.find((side) => side !== value) ?? body;
+  const [isKept = TRUE, kept = weights, filler = zeroOf("float32")] = operandsOf(weights, "select");
+  collect(kept);
   const weight = factors.find((part) => part.kind === "call" && part.callee.name === "exp");
   if (value === undefined || weight === undefined || divisors.length !== 1) return undefined;
   const [score, greatest] = operandsOf(weight.operands[0], "subtract");
@@ -94,6 +105,6 @@ export function fuseAttention(body: Expression): Expression | undefined {
     .toSpliced(factors.indexOf(weight), 1)
     .reduce((product, part) => (part === one ? product : operation("multiply", [product, part])), one);
   const ordered = withQueryFirst(score, body.axes);
-  if (ordered === undefined || loopsIn([factor]).length > 0) return undefined;
-  return reduction("sum", body.axes, call(WEIGHTED, [ordered, factor, value]), true);
+  if (ordered === undefined || loopsIn([factor, isKept, filler]).length + filler.free.length > 0) return undefined;
+  return reduction("sum", body.axes, call(WEIGHTED, [ordered, factor, value, isKept, filler]), true);
 }

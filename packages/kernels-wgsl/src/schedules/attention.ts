@@ -2,30 +2,41 @@
 // row's greatest score and total weight so far (Milakov and Gimelshein's online softmax).
 import {
   type Axis,
+  and,
   axis,
   constant,
   dependsOn,
   type Expression,
   exp,
+  FALSE,
   operation,
-  rewriter,
   Scalar,
+  type Store,
   select,
+  TRUE,
 } from "@eagerflow/core/ir";
 import { ceilOver, countOf, digitsOf, type Point, plus, pointsAt, product, range, times } from "../printer/indices.ts";
 import { type Pass, Shader } from "../printer/shader.ts";
 import { crossPoints, printStores } from "../printer/stores.ts";
 import type { Target } from "../target.ts";
-import type { Attention } from "./attention-form.ts";
+import { type Attention, replaced } from "./attention-form.ts";
 import type { Loops } from "./split.ts";
 
 /** A tile's side, and the depth of one round of a product, in quads. Two such slabs are the default 16 KiB exactly. */
 const SIDE = 16;
 const DEPTH = 8;
 const LANES = range(4);
-const ZERO = constant("float32", 0);
+const [ZERO, ONE] = [0, 1].map((value) => constant("float32", value));
 /** The greatest score starts finite, so that a tile of nothing but -inf weighs zero and is not NaN. */
 const LOWEST = constant("float32", -3.4028234663852886e38);
+
+function tilesOf(axes: readonly Axis[], quads = SIDE): Expression {
+  return ceilOver(countOf(axes), 4 * quads);
+}
+
+function quadAt(axes: readonly Axis[], tile: Expression, quad: Expression, quads = SIDE): Point[] {
+  return pointsAt(axes, plus(times(tile, quads), quad), 4);
+}
 
 /**
  * Products of 64 x 32 slabs in workgroup memory. Thread `(row, seat)` has the quad of rows `row`, and the quads of
@@ -91,75 +102,141 @@ class Slabs {
   }
 }
 
-export function attentionPass(target: Target, { axes, stores }: Loops, attention: Attention): Pass {
-  const { sum, score, factor, value, dot, query, key } = attention;
-  const columns = axes.filter((each) => !dependsOn(score, [each]) && !dependsOn(factor, [each]));
-  const rows = axes.filter((each) => !columns.includes(each) && !dependsOn(key, [each]) && !dependsOn(value, [each]));
-  const batch = axes.filter((each) => !columns.includes(each) && !rows.includes(each));
-  const tilesOf = (list: readonly Axis[], quads = SIDE) => ceilOver(countOf(list), 4 * quads);
-  const grid = [countOf(batch), tilesOf(rows), tilesOf(columns)];
-  const shader = new Shader(target, product(grid), SIDE * DEPTH);
-  shader.loadsQuads = true;
-  const slabs = new Slabs(shader);
-  const { row, seat } = slabs;
-  const [batchPosition, rowTile, columnTile] = digitsOf(shader.group, grid);
-  const [inBatch] = pointsAt(batch, batchPosition);
-  const quadAt = (list: readonly Axis[], tile: Expression, quad: Expression, quads = SIDE) =>
-    pointsAt(list, plus(times(tile, quads), quad), 4);
-  const ownQuads = (list: readonly Axis[], tile: Expression) =>
-    [seat, plus(seat, DEPTH)].flatMap((quad) => quadAt(list, tile, quad));
-  const ownRows = crossPoints([inBatch], quadAt(rows, rowTile, row));
-  const laneOf = (vector: string, lane: number) => shader.capture("float32", `${vector}[${lane}]`);
-  const expOf = (vector: string, lane: number) => exp(new Scalar(laneOf(vector, lane))).expression;
-  const maxOf = (a: string, b: string) => `max(${a}, ${b})`;
+/** One workgroup's rows and columns, on their way through the keys. */
+class Tile {
+  readonly shader: Shader;
+  readonly #attention: Attention;
+  readonly #slabs: Slabs;
+  readonly #inBatch: Point;
+  /** The thread's share of the results, and the columns whose values it carries to workgroup memory. */
+  readonly #rows: Point[];
+  readonly #columns: Point[];
+  readonly #carriedColumns: Point[];
+  readonly #results: string[];
 
-  const results = slabs.newSums();
-  const greatest = shader.name(`vec4f(${shader.value(LOWEST)})`, "var");
-  const total = shader.name("vec4f()", "var");
-  const keyTile = axis(tilesOf(sum.axes));
-  shader.forEach(keyTile, () => {
+  constructor(target: Target, axes: readonly Axis[], attention: Attention) {
+    const { score, factor, isKept, key, value } = attention;
+    const unknownTo = (...parts: Expression[]) => axes.filter((each) => !parts.some((part) => dependsOn(part, [each])));
+    const columns = unknownTo(score, factor, isKept);
+    const rows = unknownTo(key, value).filter((each) => !columns.includes(each));
+    const batch = axes.filter((each) => !columns.includes(each) && !rows.includes(each));
+    const grid = [countOf(batch), tilesOf(rows), tilesOf(columns)];
+    this.shader = new Shader(target, product(grid), SIDE * DEPTH);
+    this.shader.loadsQuads = true;
+    this.#attention = attention;
+    this.#slabs = new Slabs(this.shader);
+    const [batchPosition, rowTile, columnTile] = digitsOf(this.shader.group, grid);
+    [this.#inBatch] = pointsAt(batch, batchPosition);
+    this.#rows = crossPoints([this.#inBatch], quadAt(rows, rowTile, this.#slabs.row));
+    this.#columns = this.#ownQuads(columns, columnTile);
+    this.#carriedColumns = crossPoints([this.#inBatch], quadAt(columns, columnTile, this.#slabs.row));
+    this.#results = this.#slabs.newSums();
+  }
+
+  #ownQuads(axes: readonly Axis[], tile: Expression): Point[] {
+    return [0, DEPTH].flatMap((offset) => quadAt(axes, tile, plus(this.#slabs.seat, offset)));
+  }
+
+  #lane(vector: string, lane: number): Expression {
+    return this.shader.capture("float32", `${vector}[${lane}]`);
+  }
+
+  #map(vector: string, element: (value: Expression, lane: number) => Expression): string {
+    return this.#slabs.vector((lane) => element(this.#lane(vector, lane), lane));
+  }
+
+  #forKeyTiles(body: (keys: Point[], tile: Axis) => void): void {
+    const { axes } = this.#attention.sum;
+    const tile = axis(tilesOf(axes));
+    this.shader.forEach(tile, () => body(this.#ownQuads(axes, tile), tile));
+  }
+
+  #scores(keys: readonly Point[], tile: Axis): string[] {
+    const { sum, score, dot, query, key } = this.#attention;
+    const slabs = this.#slabs;
     const dots = slabs.newSums();
     const round = axis(tilesOf(dot.axes, DEPTH));
-    shader.forEach(round, () => {
-      const depths = quadAt(dot.axes, round, seat, DEPTH);
-      const keys = slabs.block(inBatch.at(key), quadAt(sum.axes, keyTile, row), depths);
-      slabs.multiply(dots, slabs.block(query, ownRows, depths), keys);
+    this.shader.forEach(round, () => {
+      const depths = quadAt(dot.axes, round, slabs.seat, DEPTH);
+      const keyBlock = slabs.block(this.#inBatch.at(key), quadAt(sum.axes, tile, slabs.row), depths);
+      slabs.multiply(dots, slabs.block(query, this.#rows, depths), keyBlock);
     });
-
-    const ownKeys = ownQuads(sum.axes, keyTile);
-    const scores = ownKeys.map(({ at, isReal }, column) =>
-      slabs.vector((lane) => {
-        const withDot = rewriter((part) => (part === dot ? laneOf(dots[column], lane) : undefined));
-        return select(isReal, at(ownRows[lane].at(withDot(score))), LOWEST);
-      }),
+    return keys.map(({ at, isReal }, column) =>
+      this.#map(dots[column], (value, lane) =>
+        select(isReal, at(this.#rows[lane].at(replaced(score, dot, value))), LOWEST),
+      ),
     );
-    // Whatever `max` makes of a NaN, the NaN's own weight spoils its row.
-    const raised = slabs.acrossSeats(scores.reduce(maxOf, greatest), maxOf);
-    const fall = shader.name(`${greatest} - ${raised}`);
-    const scale = slabs.vector((lane) => expOf(fall, lane));
-    shader.line(`${greatest} = ${raised};`);
-    for (const kept of [total, ...results]) shader.line(`${kept} *= ${scale};`);
-    const weights = ownKeys.map(({ at, isReal }, column) => {
-      const shifted = shader.name(`${scores[column]} - ${raised}`);
-      const weight = slabs.vector((lane) => select(isReal, expOf(shifted, lane), ZERO));
-      shader.line(`${total} += ${weight};`);
-      return shader.name(`${weight} * ${slabs.vector((lane) => at(ownRows[lane].at(factor)))}`);
-    });
-    for (const first of [0, 4]) {
-      const values = slabs.block(inBatch.at(value), quadAt(columns, columnTile, row), ownKeys.slice(first, first + 4));
-      slabs.multiply(results, weights.slice(first, first + 4), values);
-    }
-  });
-
-  const totals = slabs.acrossSeats(total, (a, b) => `${a} + ${b}`);
-  for (const [lane, inRow] of ownRows.entries()) {
-    const points = ownQuads(columns, columnTile).map(({ at, isReal }, column) => {
-      const result = operation("divide", [laneOf(results[column], lane), laneOf(totals, lane)]);
-      const withResult = rewriter((part) => (part === sum ? result : undefined));
-      const [point] = crossPoints([inRow], [{ at, isReal }]);
-      return { ...point, at: (expression: Expression) => point.at(withResult(expression)) };
-    });
-    printStores(shader, stores, points);
   }
-  return shader.finish();
+
+  #addValues(weights: readonly string[], keys: readonly Point[]): void {
+    for (const first of [0, 4]) {
+      const values = this.#slabs.block(this.#attention.value, this.#carriedColumns, keys.slice(first, first + 4));
+      this.#slabs.multiply(this.#results, weights.slice(first, first + 4), values);
+    }
+  }
+
+  /** Leaves the weighted sums of the kept values in the results. */
+  attend(): void {
+    const { shader } = this;
+    const { factor, isKept } = this.#attention;
+    const expOf = (value: Expression) => exp(new Scalar(value)).expression;
+    const maxOf = (a: string, b: string) => `max(${a}, ${b})`;
+    const [greatest, total, keptCount] = [LOWEST, ZERO, ZERO].map((start) =>
+      shader.name(`vec4f(${shader.value(start)})`, "var"),
+    );
+    this.#forKeyTiles((keys, tile) => {
+      const scores = this.#scores(keys, tile);
+      // Whatever `max` makes of a NaN, the NaN's own weight spoils its row's total.
+      const raised = this.#slabs.acrossSeats(scores.reduce(maxOf, greatest), maxOf);
+      const scale = this.#map(shader.name(`${greatest} - ${raised}`), expOf);
+      const safeScale = this.#map(scale, (value) => select(operation("isNaN", [value]), ZERO, value));
+      shader.line(`${greatest} = ${raised};\n${total} *= ${scale};`);
+      for (const result of this.#results) shader.line(`${result} *= ${safeScale};`);
+      const weights = keys.map(({ at, isReal }, column) => {
+        const weight = this.#map(shader.name(`${scores[column]} - ${raised}`), (value) =>
+          select(isReal, expOf(value), ZERO),
+        );
+        const ifKept = (value: Expression, lane: number) =>
+          at(this.#rows[lane].at(select(and(isReal, isKept), value, ZERO)));
+        shader.line(`${total} += ${weight};\n${keptCount} += ${this.#slabs.vector((lane) => ifKept(ONE, lane))};`);
+        return this.#map(weight, (value, lane) => ifKept(operation("multiply", [value, factor]), lane));
+      });
+      this.#addValues(weights, keys);
+    });
+    const [totals, keptCounts] = [total, keptCount].map((own) => this.#slabs.acrossSeats(own, (a, b) => `${a} + ${b}`));
+    // A row that keeps no weight is not spoilt by its total.
+    const divisor = shader.name(`select(${totals}, vec4f(1), ${keptCounts} == vec4f())`);
+    for (const result of this.#results) {
+      shader.line(
+        `${result} = ${this.#map(result, (value, lane) => operation("divide", [value, this.#lane(divisor, lane)]))};`,
+      );
+    }
+  }
+
+  /** Adds the values that are not kept, times the filler. */
+  fill(): void {
+    const { isKept, filler } = this.#attention;
+    const fillers = ({ at, isReal }: Point) =>
+      this.#slabs.vector((lane) => at(this.#rows[lane].at(select(isReal, select(isKept, ZERO, filler), ZERO))));
+    const isNeeded = isKept === TRUE ? FALSE : operation("notEqual", [filler, ZERO]);
+    this.shader.when(isNeeded, () => this.#forKeyTiles((keys) => this.#addValues(keys.map(fillers), keys)));
+  }
+
+  store(stores: readonly Store[]): void {
+    for (const [lane, inRow] of this.#rows.entries()) {
+      const points = crossPoints([inRow], this.#columns).map(({ at, isReal }, column) => {
+        const result = this.#lane(this.#results[column], lane);
+        return { at: (expression: Expression) => at(replaced(expression, this.#attention.sum, result)), isReal };
+      });
+      printStores(this.shader, stores, points);
+    }
+  }
+}
+
+export function attentionPass(target: Target, { axes, stores }: Loops, attention: Attention): Pass {
+  const tile = new Tile(target, axes, attention);
+  tile.attend();
+  tile.fill();
+  tile.store(stores);
+  return tile.shader.finish();
 }

@@ -14,6 +14,14 @@ const OFFLINE_FLAGS = [
 /** Headless Chromium has no adapter without the first, and a software adapter can be slow enough to need the second. */
 export const WEBGPU_FLAGS = ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"];
 
+/** Puts the compositor on SwiftShader too. Without these, drawing on a WebGPU canvas loses a software device. */
+export const SOFTWARE_CANVAS_FLAGS = [
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+  "--use-webgpu-adapter=swiftshader",
+];
+
 export async function launchChromium(flags: string[], env?: NodeJS.ProcessEnv): Promise<Browser> {
   const executablePath = findChromium();
   if (!executablePath) throw new Error("chromium is not on the PATH; set CHROMIUM");

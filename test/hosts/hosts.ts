@@ -67,11 +67,16 @@ export async function trainInPage(
 ): Promise<PageOutcome> {
   const page = `<script type="module" src="/project/in-page.js?device=${device}"></script>`;
   using server = await serve({ page, folders: { project, library }, headers });
+  return await outcomeOfPage(server.origin);
+}
+
+/** What the page at `url` shows in its <output> element, and how many workers it has. */
+export async function outcomeOfPage(url: string): Promise<PageOutcome> {
   const browser = await launchChromium([...WEBGPU_FLAGS, `--${FAST_COMPILE_TOGGLE}`]);
   try {
     const tab = await browser.newPage();
     const uncaught = new Promise<never>((_, reject) => tab.on("pageerror", reject));
-    const shown = tab.goto(server.origin).then(() => tab.locator("output").innerText({ timeout: 100_000 }));
+    const shown = tab.goto(url).then(() => tab.locator("output").innerText({ timeout: 100_000 }));
     const outcome = JSON.parse(await Promise.race([shown, uncaught]));
     if (outcome.error) throw new Error(outcome.error);
     return { ...outcome, workers: tab.workers().length };

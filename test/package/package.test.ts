@@ -14,6 +14,7 @@ import {
   trainInPage,
   trainInProcess,
 } from "../hosts/hosts.ts";
+import { describeApps } from "./apps.ts";
 
 const INSTALL_TIMEOUT = 600_000;
 
@@ -29,9 +30,14 @@ describe.each([
   const project = createProject();
   const installed = join(project, "node_modules/eagerflow");
 
+  let source: string;
+
   beforeAll(async () => {
-    await run(project, ["npm", "install", "--no-audit", "--no-fund", await findSource(project)], INSTALL_TIMEOUT);
+    source = await findSource(project);
+    await run(project, ["npm", "install", "--no-audit", "--no-fund", source], INSTALL_TIMEOUT);
   }, INSTALL_TIMEOUT);
+
+  if (findSource === packTarball) describeApps(project, () => source);
 
   test("brings its built files and no other package", () => {
     expect(readdirSync(installed).sort()).toEqual(["LICENSE", "README.md", "dist", "docs", "examples", "package.json"]);

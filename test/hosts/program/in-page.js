@@ -10,7 +10,9 @@ function canCompileWasm() {
 }
 
 const device = new URL(import.meta.url).searchParams.get("device");
-const outcome = await train("/library/index.js", device).catch((error) => ({ error: `${error}\n${error.stack}` }));
+const outcome = await import("/library/index.js")
+  .then((tf) => train(tf, device))
+  .catch((error) => ({ error: `${error}\n${error.stack}` }));
 const output = document.createElement("output");
 output.textContent = JSON.stringify({ ...outcome, isIsolated: crossOriginIsolated, hasWasm: canCompileWasm() });
 document.body.append(output);

@@ -3,4 +3,4 @@ import process from "node:process";
 import { train } from "./train.js";
 
 const [library, device] = process.argv.slice(2);
-console.log(JSON.stringify(await train(library, device)));
+console.log(JSON.stringify(await train(await import(library), device)));

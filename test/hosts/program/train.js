@@ -7,8 +7,7 @@ function pattern(tf, shape, scale) {
   return tf.tensor(values, shape).mul(scale);
 }
 
-export async function train(library, device) {
-  const tf = await import(library);
+export async function train(tf, device) {
   await tf.init({ device, threads: 2 });
 
   const images = pattern(tf, [32, 16, 16, 3], 1);

@@ -7,7 +7,7 @@ import {
   init,
   isInitialized,
   liveVariables,
-  type Tensor,
+  Tensor,
 } from "../runtime/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import { choose } from "./operands.ts";
@@ -58,6 +58,7 @@ export function disposeVariables(): void {
 
 /** Logs a tensor. */
 export function print(x: Tensor, _verbose?: boolean): void {
+  ensure(x instanceof Tensor, () => `print takes a tensor, but was given ${x}`);
   x.print();
 }
 

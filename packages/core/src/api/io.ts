@@ -20,7 +20,11 @@ type Files = typeof files;
 const withNpy = defineChunk(".npy files", () => import("../formats/npy.ts"));
 
 function deferred<Name extends keyof Files>(name: Name): Files[Name] {
-  const call = async (...given: unknown[]) => withFiles((loaded) => Reflect.apply(loaded[name], undefined, given));
+  const call = async (...given: unknown[]) => {
+    // Options that are `null` are left out.
+    const present = given.map((argument) => argument ?? undefined);
+    return withFiles((loaded) => Reflect.apply(loaded[name], undefined, present));
+  };
   return call as Files[Name];
 }
 
@@ -73,19 +77,19 @@ export async function mount(source: DataTransfer | Iterable<MountItem> | File | 
 
 /** The name, dtype and shape of each tensor in a checkpoint. It reads only the index. */
 export async function listCheckpoint(prefix: Uri, options?: Cancellable): Promise<CheckpointEntry[]> {
-  return withCheckpoints(({ listNamed }) => listNamed(prefix, options));
+  return withCheckpoints(({ listNamed }) => listNamed(prefix, options ?? {}));
 }
 
 /** A checkpoint's tensors, by name. */
 export async function loadCheckpoint(prefix: Uri, options?: LoadCheckpointOptions): Promise<Record<string, Tensor>> {
   const device = currentDevice();
-  return withCheckpoints(({ loadNamed }) => loadNamed(prefix, device, options));
+  return withCheckpoints(({ loadNamed }) => loadNamed(prefix, device, options ?? {}));
 }
 
 /** The array in a NumPy `.npy` file, with its own dtype. */
 export async function loadNpy(uri: Uri, options?: ReadOptions): Promise<Tensor> {
   const device = currentDevice();
-  return fromHost(await withNpy(({ readNpy }) => readNpy(uri, options)), device);
+  return fromHost(await withNpy(({ readNpy }) => readNpy(uri, options ?? {})), device);
 }
 
 /** Writes a NumPy `.npy` file. */
@@ -99,7 +103,7 @@ const loadSafetensorsCode = () => importChunk("safetensors files", () => import(
 
 /** The name, dtype and shape of each tensor in a safetensors file, and its metadata. It reads only the header. */
 export async function listSafetensors(uri: Uri, options?: Cancellable): Promise<SafetensorsListing> {
-  return (await loadSafetensorsCode()).listSafetensors(uri, options);
+  return (await loadSafetensorsCode()).listSafetensors(uri, options ?? {});
 }
 
 /**
@@ -110,7 +114,7 @@ export async function listSafetensors(uri: Uri, options?: Cancellable): Promise<
  */
 export async function loadSafetensors(uri: Uri, options?: LoadSafetensorsOptions): Promise<Record<string, Tensor>> {
   const device = currentDevice();
-  return (await loadSafetensorsCode()).readSafetensors(uri, device, options);
+  return (await loadSafetensorsCode()).readSafetensors(uri, device, options ?? {});
 }
 
 /** Writes a safetensors file, with the values that the tensors and variables have at the call. */

@@ -21,6 +21,8 @@ type AnySource = Partial<PixelData & Omit<HTMLImageElement, "addEventListener"> 
   Partial<Pick<HTMLCanvasElement, "getContext">>;
 
 const HAVE_CURRENT_DATA = 2;
+/** How long a camera's video is given to start by itself. One outside the document never does. */
+const AUTOPLAY_MILLISECONDS = 1000;
 
 /** The pixels in a row of a buffer that holds an image. */
 export function paddedWidth(width: number): number {
@@ -29,6 +31,11 @@ export function paddedWidth(width: number): number {
 
 function isLoading({ complete, readyState = HAVE_CURRENT_DATA }: AnySource): boolean {
   return complete === false || readyState < HAVE_CURRENT_DATA;
+}
+
+/** A stream that has never played claims to have a frame, and would read as black. */
+function isUnstarted({ srcObject, currentTime, played }: AnySource): boolean {
+  return Boolean(srcObject) && currentTime === 0 && played?.length === 0;
 }
 
 /** Canvases to paint sources on: one in main memory, and one that the browser may keep on the GPU. */
@@ -105,8 +112,9 @@ export const fromPixels = op("fromPixels", (pixels: PixelSource, channels: numbe
     Number.isInteger(width) && Number.isInteger(height),
     () => "pixels must be an image, a canvas, a video, an ImageBitmap, a VideoFrame or { data, width, height }",
   );
-  if (isLoading(source)) {
-    throw new StatusError("FAILED_PRECONDITION", "the source has not loaded; use `await tf.browser.fromPixelsAsync`");
+  if (isLoading(source) || isUnstarted(source)) {
+    const remedy = source.srcObject ? "first `await video.play()`" : "use `await tf.browser.fromPixelsAsync`";
+    throw new StatusError("FAILED_PRECONDITION", `the source has no picture yet; ${remedy}`);
   }
   ensure(width > 0 && height > 0 && source.naturalWidth !== 0, () => "the source is empty, closed or broken");
   try {
@@ -118,18 +126,26 @@ export const fromPixels = op("fromPixels", (pixels: PixelSource, channels: numbe
   }
 });
 
+async function untilLoaded(source: AnySource): Promise<void> {
+  const listening = new AbortController();
+  await new Promise((resolve) => {
+    // Capturing also hears a video's <source> elements fail.
+    const options = { signal: listening.signal, capture: true };
+    for (const event of ["load", "loadeddata", "error"]) source.addEventListener?.(event, resolve, options);
+  });
+  listening.abort();
+}
+
 /** `fromPixels`, once an image has loaded or a video has a frame. */
 export async function fromPixelsAsync(pixels: PixelSource, channels?: number): Promise<Tensor> {
   const source = Object(pixels) as AnySource;
   const hasSource = source.src || source.srcObject || source.currentSrc || source.firstElementChild;
-  if (isLoading(source) && hasSource && !source.error) {
-    const listening = new AbortController();
+  if (isLoading(source) && hasSource && !source.error) await untilLoaded(source);
+  if (isUnstarted(source)) {
     await new Promise((resolve) => {
-      // Capturing also hears a video's <source> elements fail.
-      const options = { signal: listening.signal, capture: true };
-      for (const event of ["load", "loadeddata", "error"]) source.addEventListener?.(event, resolve, options);
+      source.requestVideoFrameCallback?.(resolve);
+      setTimeout(resolve, AUTOPLAY_MILLISECONDS);
     });
-    listening.abort();
   }
   ensure(!isLoading(source), () => "fromPixelsAsync: the video has no source, or it cannot be played");
   return fromPixels(pixels, channels);

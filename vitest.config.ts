@@ -1,8 +1,9 @@
 import { defineConfig, mergeConfig } from "vitest/config";
 import viteConfig from "./vite.config.ts";
 
-/** These need the registry or real TensorFlow, so they run apart: `npm run test:MODE`. */
+/** These need Firefox, the registry or real TensorFlow, so they run apart: `npm run test:MODE`. */
 const SEPARATE_SUITES: Record<string, string> = {
+  firefox: "test/hosts/firefox/*.test.ts",
   package: "test/package/*.test.ts",
   tensorflow: "test/**/tensorflow/*.test.ts",
 };

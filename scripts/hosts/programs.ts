@@ -20,6 +20,10 @@ export function findChromium(): string | undefined {
   );
 }
 
+export function findFirefox(): string | undefined {
+  return process.env.FIREFOX ?? findProgram(["firefox-esr", "firefox"]);
+}
+
 /** The command that starts Deno. The npm package's launcher puts the binary beside itself on its first run. */
 export function denoCommand(): [string, ...string[]] {
   const folder = join(root, "node_modules/deno");

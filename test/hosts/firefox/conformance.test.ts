@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type Plugin } from "esbuild";
 import { expect, test } from "vitest";
+import { findFirefox } from "../../../scripts/hosts/programs.ts";
 import { CROSS_ORIGIN_ISOLATION, serve } from "../../../scripts/hosts/server.ts";
 import { buildLibrary } from "../../../scripts/library.ts";
 import { readCases } from "../../conformance/cases.ts";
 import { reportMissing } from "../../support/index.ts";
 import { createProject } from "../hosts.ts";
-import { findFirefox, reportFromFirefox, reportingPage } from "./launch.ts";
+import { reportFromFirefox, reportingPage } from "./launch.ts";
 
 const TIMEOUT = 600_000;
 const project = createProject();

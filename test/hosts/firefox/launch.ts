@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { findProgram } from "../../../scripts/hosts/programs.ts";
+import { findFirefox } from "../../../scripts/hosts/programs.ts";
 
 const REPORT = "report: ";
 
@@ -22,10 +22,6 @@ const PREFERENCES = {
   "browser.startup.homepage_override.mstone": "ignore",
   "dom.max_script_run_time": 0,
 };
-
-export function findFirefox(): string | undefined {
-  return process.env.FIREFOX ?? findProgram(["firefox-esr", "firefox"]);
-}
 
 /** A page that reports what the `run` of the module at `path` gives, or how it failed. */
 export function reportingPage(path: string): string {

@@ -10,7 +10,7 @@ import * as ops from "./ops.ts";
 
 const reshapeTo = (x: Tensor, ...shape: number[]): Tensor => ops.reshape(x, shape);
 const listOf = (others: Tensor | readonly Operand[]): readonly Operand[] =>
-  others instanceof Tensor ? [others] : others;
+  Array.isArray(others) ? others : [others as Tensor];
 
 /** Methods that differ from the op of their name, or that have none. */
 const SPECIAL = {

@@ -154,8 +154,9 @@ export function whileLoop<State extends object | []>(
   condition: NoInfer<LoopFunction<State, Tensor | boolean>>,
   body: NoInfer<LoopFunction<State, State>>,
   loopVariables: State,
-  { maximumIterations, shapeInvariants = [] }: LoopOptions = {},
+  options?: LoopOptions | null,
 ): State {
+  const { maximumIterations, shapeInvariants = [] } = options ?? {};
   ensure(typeof condition === "function" && typeof body === "function", () => "whileLoop takes two functions");
   return scoped(() => {
     const form = new Form(loopVariables);

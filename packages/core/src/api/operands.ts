@@ -25,6 +25,7 @@ import {
   integerLimits,
   invalidArgument,
   isComplex,
+  isDType,
   isFloat,
   isInteger,
   StatusError,
@@ -137,6 +138,7 @@ const KIND_ORDER: Readonly<Record<string, number>> = { bool: 0, unsigned: 1, sig
 /** The dtype in which values of `a` and `b` are combined: bool, integer, float and complex in turn, then the wider. */
 export function upcastType(a: DType, b: DType): DType {
   if (a === b) return a;
+  ensure(isDType(a) && isDType(b), () => `${a} and ${b} must both be dtypes`);
   const order = KIND_ORDER[DTYPES[a].kind] - KIND_ORDER[DTYPES[b].kind];
   const [low, high] = (order || DTYPES[a].bytes - DTYPES[b].bytes) < 0 ? [a, b] : [b, a];
   if (low === "float64" && isComplex(high)) return "complex128";

@@ -121,11 +121,11 @@ class Stopwatch {
 }
 
 /** Nothing is computed, so there is nothing to check, and no loss to fall into denormals. */
-async function measureHost(job: HostedJob, stopwatch: Stopwatch, feeds: unknown[], cold: Cell["cold"]): Promise<Cell> {
-  await stopwatch.sample(feeds, true, 3, Number.POSITIVE_INFINITY, job.seconds / 2);
-  const samples = await stopwatch.sample(feeds, true, job.samples, 1000, job.seconds);
-  const { counts } = await stopwatch.iterate(feeds[0], true);
-  return { cold, ms: median(samples), samples, counts };
+async function measureHost(job: HostedJob, stopwatch: Stopwatch, feeds: unknown[], isLarge: boolean): Promise<Cell> {
+  await stopwatch.sample(feeds, isLarge, 3, Number.POSITIVE_INFINITY, job.seconds / 2);
+  const samples = await stopwatch.sample(feeds, isLarge, job.samples, 1000, job.seconds);
+  const { counts } = await stopwatch.iterate(feeds[0], isLarge);
+  return { ms: median(samples), samples, counts };
 }
 
 async function measure(job: HostedJob, watch: GpuWatch | undefined): Promise<Cell> {
@@ -144,13 +144,13 @@ async function measure(job: HostedJob, watch: GpuWatch | undefined): Promise<Cel
   const stopwatch = new Stopwatch(runner, watch);
   const first = await stopwatch.iterate(feeds[0]);
   const cold = { total: performance.now() - start, load: loaded - start, build: built - loaded, firstRun: first.ms };
-  if (job.hostOnly) return measureHost(job, stopwatch, feeds, cold);
+  const isLarge = watch !== undefined && sizeOf(workload.output.shape) > READ_LIMIT;
+  if (job.hostOnly && !workload.isCold) return measureHost(job, stopwatch, feeds, isLarge);
   const digests = [data.digest(first.values)];
-  const cell = { threads: runner.threads, cold, digests };
+  const cell = { threads: runner.threads, cold, digests: job.hostOnly ? undefined : digests };
   if (workload.isCold) return { ...cell, ms: cold.total, samples: [cold.total], counts: watch && { ...watch.totals } };
 
   feeds.push(runner.upload(data.inputs(1)));
-  const isLarge = watch !== undefined && sizeOf(workload.output.shape) > READ_LIMIT;
   const partial = isLarge ? await stopwatch.tryPartialRead(feeds[1]) : undefined;
   digests.push(data.digest((partial ?? (await stopwatch.iterate(feeds[1]))).values));
   // The third loss is on the first batch again, so it shows the effect of two updates.

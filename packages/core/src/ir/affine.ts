@@ -13,10 +13,13 @@ export interface Term {
 export function termsOf(expression: Expression): Term[] {
   if (expression.kind === "constant") return [];
   if (expression.kind !== "affine") return [{ operand: expression, scale: integer(1) }];
+  return termsAmong(expression.operands);
+}
+
+/** The terms of a sum with these operands. */
+export function termsAmong(operands: readonly Expression[]): Term[] {
   const terms: Term[] = [];
-  for (let position = 1; position < expression.operands.length; position += 2) {
-    terms.push({ operand: expression.operands[position], scale: expression.operands[position + 1] });
-  }
+  for (let at = 1; at < operands.length; at += 2) terms.push({ operand: operands[at], scale: operands[at + 1] });
   return terms;
 }
 
@@ -48,38 +51,37 @@ export function affine(offset: Expression, terms: readonly Term[]): Expression {
     return terms.length === 0 ? offset : sharedAffine(offset, terms);
   }
   const sum = new Sum(offset.value as number);
-  for (const { operand, scale } of terms) sum.add(operand, scale.low);
+  for (let at = 0; at < terms.length; at++) sum.add(terms[at].operand, terms[at].scale.low);
   return sum.build();
 }
 
 /** `Σ operands[i] * scales[i]`. */
 export function linear(operands: readonly Expression[], scales: readonly number[]): Expression {
   const sum = new Sum(0);
-  for (const [position, operand] of operands.entries()) sum.add(operand, scales[position]);
+  for (let at = 0; at < operands.length; at++) sum.add(operands[at], scales[at]);
   return sum.build();
 }
 
 function sharedAffine(offset: Expression, terms: readonly Term[]): Expression {
   const operands = [offset];
-  let { low, high } = offset;
-  for (const { operand, scale } of terms) {
-    operands.push(operand, scale);
-    const ends = [
-      operand.low * scale.low,
-      operand.high * scale.low,
-      operand.low * scale.high,
-      operand.high * scale.high,
-    ];
-    low += Math.min(...ends);
-    high += Math.max(...ends);
-  }
-  const bounds = low >= INT32_MIN && high <= INT32_MAX ? { low, high } : {};
+  for (let at = 0; at < terms.length; at++) operands.push(terms[at].operand, terms[at].scale);
   return shared(
     "affine",
     operands,
     () => true,
-    () => create("affine", "int32", operands, bounds),
+    () => create("affine", "int32", operands, boundsOfSum(operands)),
   );
+}
+
+function boundsOfSum(operands: readonly Expression[]): { low: number; high: number } {
+  let { low, high } = operands[0];
+  for (let at = 1; at < operands.length; at += 2) {
+    const a = operands[at];
+    const b = operands[at + 1];
+    low += Math.min(a.low * b.low, a.high * b.low, a.low * b.high, a.high * b.high);
+    high += Math.max(a.low * b.low, a.high * b.low, a.low * b.high, a.high * b.high);
+  }
+  return low >= INT32_MIN && high <= INT32_MAX ? { low, high } : { low: INT32_MIN, high: INT32_MAX };
 }
 
 function isByConstant(expression: Expression, operator: "divide" | "remainder"): boolean {
@@ -88,9 +90,10 @@ function isByConstant(expression: Expression, operator: "divide" | "remainder"):
   return expression.type === "int32" && divisor.kind === "constant" && divisor.low > 0 && dividend.low >= 0;
 }
 
-/** A sum being collected. */
+/** A sum being collected. Its operands stay in the order of their ids, and none has the scale 0. */
 class Sum {
-  readonly scales = new Map<Expression, number>();
+  readonly operands: Expression[] = [];
+  readonly #scales: number[] = [];
   offset: number;
 
   constructor(offset: number) {
@@ -101,43 +104,64 @@ class Sum {
     const { operands } = operand;
     if (operand.kind === "constant") {
       this.offset = (this.offset + Math.imul(operand.low, scale)) | 0;
-    } else if (operand.kind === "affine" && operands.every((part, at) => at % 2 === 1 || part.kind === "constant")) {
+    } else if (operand.kind === "affine" && operands.every(isOperandOrConstant)) {
       this.add(operands[0], scale);
       for (let at = 1; at < operands.length; at += 2) this.add(operands[at], Math.imul(operands[at + 1].low, scale));
     } else {
-      const total = ((this.scales.get(operand) ?? 0) + scale) | 0;
-      if (total === 0) this.scales.delete(operand);
-      else this.scales.set(operand, total);
+      this.#addTerm(operand, scale | 0);
     }
+  }
+
+  #addTerm(operand: Expression, scale: number): void {
+    const { operands } = this;
+    const scales = this.#scales;
+    let at = operands.length;
+    while (at > 0 && operands[at - 1].id >= operand.id) at--;
+    if (at === operands.length) {
+      if (scale === 0) return;
+      operands.push(operand);
+      scales.push(scale);
+      return;
+    }
+    const replaced = operands[at] === operand ? 1 : 0;
+    const total = (scale + replaced * scales[at]) | 0;
+    operands.splice(at, replaced, ...(total === 0 ? [] : [operand]));
+    scales.splice(at, replaced, ...(total === 0 ? [] : [total]));
   }
 
   build(): Expression {
     while (this.#rejoinOneDivision());
-    const terms = Array.from(this.scales, ([operand, scale]) => ({ operand, scale: integer(scale) }));
-    if (terms.length === 0) return integer(this.offset);
-    if (terms.length === 1 && this.offset === 0 && terms[0].scale.low === 1) return terms[0].operand;
-    terms.sort((a, b) => a.operand.id - b.operand.id);
-    return sharedAffine(integer(this.offset), terms);
+    const { operands, offset } = this;
+    if (operands.length === 0) return integer(offset);
+    if (operands.length === 1 && offset === 0 && this.#scales[0] === 1) return operands[0];
+    const terms = operands.map((operand, at) => ({ operand, scale: integer(this.#scales[at]) }));
+    return sharedAffine(integer(offset), terms);
   }
 
   /** `(x / c) * c + x % c` is `x`, and `(x / c % d) * c + x % c` is `x % (c * d)`. */
   #rejoinOneDivision(): boolean {
-    for (const [operand, scale] of this.scales) {
+    for (let at = 0; at < this.operands.length; at++) {
+      const operand = this.operands[at];
       if (!isByConstant(operand, "remainder")) continue;
+      const scale = this.#scales[at];
       const [dividend, { low: divisor }] = operand.operands;
       const whole = quotient(dividend, divisor);
-      for (const [other, otherScale] of this.scales) {
-        if (otherScale !== scale * divisor) continue;
+      for (const [position, other] of this.operands.entries()) {
+        if (this.#scales[position] !== scale * divisor) continue;
         const isWrapped = isByConstant(other, "remainder") && other.operands[0] === whole;
         if (other !== whole && !isWrapped) continue;
-        this.scales.delete(operand);
-        this.scales.delete(other);
+        this.add(operand, -scale);
+        this.add(other, -scale * divisor);
         this.add(isWrapped ? modulo(dividend, divisor * other.operands[1].low) : dividend, scale);
         return true;
       }
     }
     return false;
   }
+}
+
+function isOperandOrConstant(part: Expression, position: number): boolean {
+  return position % 2 === 1 || part.kind === "constant";
 }
 
 /** `dividend` as `whole * factor + rest`, with neither negative; `undefined` if nothing can be taken out. */
@@ -151,7 +175,7 @@ function takeMultiples(dividend: Expression, factor: number): { whole: Expressio
     if (scale.low % factor === 0) whole.add(operand, scale.low / factor);
     else rest.add(operand, scale.low);
   }
-  if (whole.offset === 0 && whole.scales.size === 0) return undefined;
+  if (whole.offset === 0 && whole.operands.length === 0) return undefined;
   const parts = { whole: whole.build(), rest: rest.build() };
   return parts.rest.low >= 0 && parts.whole.low >= 0 ? parts : undefined;
 }

@@ -19,6 +19,7 @@ import {
   type ScalarFunction,
   type ScalarType,
   type Source,
+  sameExpressions,
   scalarTypeOf,
   shared,
   TRUE,
@@ -195,13 +196,13 @@ export function reduction(
   isContraction = false,
 ): Expression {
   if (axes.length === 0) return body;
-  const hasSameAxes = (others: readonly Axis[]) =>
-    others.length === axes.length && others.every((other, position) => other === axes[position]);
   return shared(
     "reduce",
     [body],
     (candidate) =>
-      candidate.reducer === reducer && candidate.isContraction === isContraction && hasSameAxes(candidate.axes),
+      candidate.reducer === reducer &&
+      candidate.isContraction === isContraction &&
+      sameExpressions(candidate.axes, axes),
     () => create("reduce", body.type, [body], { reducer, axes, isContraction, free: without(body.free, axes) }),
   );
 }

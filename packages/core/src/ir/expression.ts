@@ -196,14 +196,30 @@ class Record {
     this.kind = kind;
     this.type = type;
     this.operands = operands;
-    for (const operand of operands) this.free = union(this.free, operand.free);
+    for (let at = 0; at < operands.length; at++) this.free = union(this.free, operands[at].free);
   }
 }
 
+/** Both lists are in the order of their ids. Gives one of them where it holds the other. */
 function union(a: readonly Bindable[], b: readonly Bindable[]): readonly Bindable[] {
-  if (a === b || b.every((variable) => a.includes(variable))) return a;
-  if (a.every((variable) => b.includes(variable))) return b;
-  return [...new Set([...a, ...b])].sort((left, right) => left.id - right.id);
+  if (a === b || b.length === 0) return a;
+  if (a.length === 0) return b;
+  const merged: Bindable[] = [];
+  let next = 0;
+  for (let at = 0; at < a.length; at++) {
+    while (next < b.length && b[next].id < a[at].id) merged.push(b[next++]);
+    if (next < b.length && b[next] === a[at]) next++;
+    merged.push(a[at]);
+  }
+  while (next < b.length) merged.push(b[next++]);
+  return merged.length === a.length ? a : merged.length === b.length ? b : merged;
+}
+
+/** Indexed loops, here and below: a first call runs them before they are optimised, when iterators and closures cost. */
+export function sameExpressions(a: readonly Expression[], b: readonly Expression[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
+  return true;
 }
 
 type OfKind<Kind> = Extract<Expression, { kind: Kind }>;
@@ -228,17 +244,18 @@ export function shared<Kind extends Expression["kind"]>(
 ): OfKind<Kind> {
   // Constants outlive everything else, so they hold a table only when nothing else can.
   let owner: Source | Expression | undefined = source;
-  for (const operand of operands) {
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at];
     if (operand.kind !== "constant" && (owner === undefined || operand.id > owner.id)) owner = operand;
   }
   if (owner === undefined) return make();
-  for (const candidate of owner.users) {
-    if (candidate.kind !== kind || candidate.operands.length !== operands.length) continue;
-    const isMatch = candidate.operands.every((operand, position) => operand === operands[position]);
-    if (isMatch && isSame(candidate as OfKind<Kind>)) return candidate as OfKind<Kind>;
+  const { users } = owner;
+  for (let at = users.length - 1; at >= 0; at--) {
+    const candidate = users[at] as OfKind<Kind>;
+    if (candidate.kind === kind && sameExpressions(candidate.operands, operands) && isSame(candidate)) return candidate;
   }
   const expression = make();
-  owner.users.push(expression);
+  users.push(expression);
   return expression;
 }
 
@@ -274,7 +291,7 @@ export function constant(type: ScalarType, given: ScalarValue): Constant {
 }
 
 export function integer(value: number): Constant {
-  return constant("int32", value);
+  return constants.get("int32")?.get(value) ?? constant("int32", value);
 }
 
 export function zeroOf(type: ScalarType): Constant {

@@ -1,19 +1,19 @@
-import { affine, termsOf } from "./affine.ts";
+import { affine, termsAmong } from "./affine.ts";
 import { call, load, loopOf, loopResult, operation, reduction } from "./builders.ts";
-import { type Bindable, dependsOn, type Expression, type Load, type Loop } from "./expression.ts";
+import { type Bindable, dependsOn, type Expression, type Load, type Loop, sameExpressions } from "./expression.ts";
 
 /** Every expression under `roots`, once each, operands first. `descends` can stop at an expression's operands. */
-export function postOrder(
-  roots: readonly Expression[],
-  descends: (expression: Expression) => boolean = () => true,
-): Expression[] {
+export function postOrder(roots: readonly Expression[], descends?: (expression: Expression) => boolean): Expression[] {
   const seen = new Set<Expression>();
-  const visit = (expression: Expression): void => {
-    if (seen.has(expression)) return;
-    if (descends(expression)) expression.operands.forEach(visit);
-    seen.add(expression);
+  const visit = (expressions: readonly Expression[]): void => {
+    for (let at = 0; at < expressions.length; at++) {
+      const expression = expressions[at];
+      if (seen.has(expression)) continue;
+      if (descends === undefined || descends(expression)) visit(expression.operands);
+      seen.add(expression);
+    }
   };
-  roots.forEach(visit);
+  visit(roots);
   return [...seen];
 }
 
@@ -23,10 +23,10 @@ export function loadsOf(roots: readonly Expression[]): Load[] {
 
 /** `expression` over other operands, simplified anew. */
 export function withOperands(expression: Expression, operands: readonly Expression[]): Expression {
-  if (operands.every((operand, position) => operand === expression.operands[position])) return expression;
+  if (sameExpressions(operands, expression.operands)) return expression;
   switch (expression.kind) {
     case "affine":
-      return affine(operands[0], termsOf({ ...expression, operands }));
+      return affine(operands[0], termsAmong(operands));
     case "operation":
       return operation(expression.operator, operands, expression.type);
     case "call":

@@ -112,7 +112,8 @@ export const fromPixels = op("fromPixels", (pixels: PixelSource, channels: numbe
     Number.isInteger(width) && Number.isInteger(height),
     () => "pixels must be an image, a canvas, a video, an ImageBitmap, a VideoFrame or { data, width, height }",
   );
-  if (isLoading(source) || isUnstarted(source)) {
+  // A video that seeks, as a looping one does at its end, still shows its last frame.
+  if ((isLoading(source) && !source.played?.length) || isUnstarted(source)) {
     const remedy = source.srcObject ? "first `await video.play()`" : "use `await tf.browser.fromPixelsAsync`";
     throw new StatusError("FAILED_PRECONDITION", `the source has no picture yet; ${remedy}`);
   }
@@ -131,7 +132,7 @@ async function untilLoaded(source: AnySource): Promise<void> {
   await new Promise((resolve) => {
     // Capturing also hears a video's <source> elements fail.
     const options = { signal: listening.signal, capture: true };
-    for (const event of ["load", "loadeddata", "error"]) source.addEventListener?.(event, resolve, options);
+    for (const event of ["load", "loadeddata", "canplay", "error"]) source.addEventListener?.(event, resolve, options);
   });
   listening.abort();
 }

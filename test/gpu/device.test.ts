@@ -1,6 +1,7 @@
 import type { Backend } from "@eagerflow/core/ir";
 import { openGpu } from "@eagerflow/kernels-wgsl";
 import { afterEach, beforeEach, describe, expect, inject, test, vi } from "vitest";
+import { copy } from "../ir/kernels.ts";
 import { Sketch } from "../ir/sketch.ts";
 import { openAtDefaultLimits } from "./adapters.ts";
 
@@ -83,6 +84,42 @@ describe.runIf(inject("hasGpu"))("a device", () => {
     for (let value = 1; value <= 20; value++) await step(value);
     for (const maker of makers) expect(maker).not.toHaveBeenCalled();
     expect(submit).toHaveBeenCalledTimes(20);
+  });
+
+  test("spends one pass, one submit and one mapping on one op and its read", async () => {
+    const [addOne, input] = [adder(backend, 1), filled(1)];
+    const step = async () => {
+      const output = addOne(input);
+      backend.submit();
+      await first(output);
+      backend.free(output);
+    };
+    await step();
+    const spies = [
+      vi.spyOn(Object.getPrototypeOf(device.createCommandEncoder()), "beginComputePass"),
+      vi.spyOn(device.queue, "submit"),
+      vi.spyOn(Object.getPrototypeOf(device.createBuffer({ size: 4, usage: 1 })), "mapAsync"),
+      vi.spyOn(device.queue, "onSubmittedWorkDone"),
+    ];
+    await step();
+    expect(spies.map(({ mock }) => mock.calls.length)).toEqual([1, 1, 1, 0]);
+  });
+
+  test("uses f16 only if it rounds as the portable code does", async (context) => {
+    const usesFloat16 = async (spoil: (code: string) => string) => {
+      const opened = await openAtDefaultLimits(["shader-f16"]);
+      if (!opened.device.features.has("shader-f16")) context.skip();
+      const create = opened.device.createShaderModule.bind(opened.device);
+      vi.spyOn(opened.device, "createShaderModule").mockImplementation(({ code }) => create({ code: spoil(code) }));
+      const sketch = new Sketch();
+      const kernel = sketch.kernel(copy(LENGTH, "float16")(sketch));
+      opened.backend.compile(kernel);
+      await opened.backend.idle();
+      return opened.backend.sourceOf?.(opened.backend.compile(kernel)).includes("enable f16");
+    };
+    expect(await usesFloat16((code) => code)).toBe(true);
+    const flushing = (code: string) => code.replaceAll("vec4h(v)", "vec4h(select(v, vec4f(), abs(v) < vec4(6e-5)))");
+    expect(await usesFloat16(flushing)).toBe(false);
   });
 
   test("works through a loop that never yields", async () => {

@@ -16,11 +16,14 @@ export interface HotKernel {
   readonly program: Program;
   readonly buffers: readonly { readonly dtype: StorageType; readonly length: number }[];
   readonly parameters: Uint32Array;
+  /** False once tuning is off, or the device is lost. */
+  isWanted(): boolean;
 }
 
 /** All that the tuner knows of time and of the host. */
 export interface Surroundings {
   readonly store: TextStore | undefined;
+  now(): number;
   rest(milliseconds: number): Promise<void>;
   /** The milliseconds that `count` launches take, or NaN if they fail. */
   time(program: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array, count: number): Promise<number>;
@@ -34,14 +37,17 @@ const MAX_SCRATCH_BYTES = 256 << 20;
 /** A trial repeats its launch to last about this long, since browsers round their timestamps. */
 const TRIAL_MILLISECONDS = 2;
 const MAX_REPEATS = 64;
+/** A kernel that is quicker than this has little to gain. */
+const LEAST_MILLISECONDS = 0.02;
 /** A kernel whose single launch takes longer is left as it is. */
 const MAX_TRIAL_MILLISECONDS = 30;
-/** After each step the tuner rests this many times as long, so it takes a tenth of the device at most. */
+/** After each step the tuner rests this many times as long, so it takes about a tenth of the device and of the main thread. */
 const REST_FACTOR = 9;
 const LEAST_REST_MILLISECONDS = 4;
 const ROUNDS = 3;
 /** A schedule must beat the default by more than noise does. */
 const WINNING_RATIO = 0.93;
+const DEFAULT = "default";
 
 /** Each is tried alone. Those that change nothing in a kernel's text cost it nothing. */
 export function variationsOf({ cores, groupSize }: Target): Partial<Target>[] {
@@ -67,19 +73,19 @@ function stepsOf(kernel: Kernel, parameters: Uint32Array): number {
   return Math.max(count([...kernel.axes, ...kernel.rowAxes]), ...parts.map(lengthOf));
 }
 
-function nameOf({ passes }: Passes): string {
+function digestOfPlan({ passes }: Passes): string {
   return digestOf(passes.map(({ code }) => code).join());
 }
 
-/** `program` with one in `divisor` of its workgroups. */
-function shortened(program: Program, divisor: number): Program {
-  const passes = program.plan.passes.map((pass) => ({ ...pass, groups: ceilOver(pass.groups, divisor) }));
-  return { ...program, plan: { ...program.plan, passes } };
+/** `plan` with one in `divisor` of its workgroups. */
+function shortened(plan: Passes, divisor: number): Passes {
+  return { ...plan, passes: plan.passes.map((pass) => ({ ...pass, groups: ceilOver(pass.groups, divisor) })) };
 }
 
-export function realSurroundings(bench: GpuBackend): Surroundings {
+function realSurroundings(bench: GpuBackend): Surroundings {
   return {
     store: pageStorage(),
+    now: () => performance.now(),
     rest: (milliseconds) => new Promise((resolve) => inBackground(resolve, milliseconds)),
     async time(program, buffers, parameters, count) {
       // The host's clock stands in where the device has none, and must not count work that was there first.
@@ -96,6 +102,105 @@ export function realSurroundings(bench: GpuBackend): Surroundings {
   };
 }
 
+/** The search for one kernel. Any step throws once the result is no longer wanted, or if the device fails. */
+class Search {
+  readonly #bench: GpuBackend;
+  readonly #surroundings: Surroundings;
+  readonly #hot: HotKernel;
+  readonly #buffers: GpuBuffer[] = [];
+
+  constructor(bench: GpuBackend, surroundings: Surroundings, hot: HotKernel) {
+    this.#bench = bench;
+    this.#surroundings = surroundings;
+    this.#hot = hot;
+  }
+
+  async rest(busy: number): Promise<void> {
+    await this.#surroundings.rest(Math.max(LEAST_REST_MILLISECONDS, REST_FACTOR * busy));
+    if (!this.#hot.isWanted()) throw new Error("The search is no longer wanted");
+  }
+
+  /** Does `work` on the main thread, and rests in proportion. */
+  async #step<Result>(work: () => Result): Promise<Result> {
+    const start = this.#surroundings.now();
+    const result = work();
+    await this.rest(this.#surroundings.now() - start);
+    return result;
+  }
+
+  plan(variation: Partial<Target>): Promise<Passes> {
+    const { kernel, target } = this.#hot.program;
+    return this.#step(() => planKernel(kernel, { ...target, ...variation }));
+  }
+
+  async compile(plan: Passes): Promise<Program | undefined> {
+    const program = await this.#step(() => this.#bench.programOf(this.#hot.program.kernel, plan));
+    await Promise.all(program.pipelines.map(({ pending }) => pending));
+    return program.pipelines.some(({ failure }) => failure) ? undefined : program;
+  }
+
+  /** The milliseconds of one launch in `count`, on zeros. */
+  async time(program: Program, count: number): Promise<number> {
+    const { buffers, parameters } = this.#hot;
+    for (const { dtype, length } of buffers.slice(this.#buffers.length)) {
+      this.#buffers.push(this.#bench.allocate(dtype, length));
+    }
+    const divisor = Math.ceil(stepsOf(program.kernel, parameters) / TRIAL_STEPS);
+    const trial = { ...program, target: this.#bench.target, plan: shortened(program.plan, divisor) };
+    const milliseconds = await this.#surroundings.time(trial, this.#buffers, parameters, count);
+    if (!(milliseconds >= 0)) throw new Error("A trial failed");
+    await this.rest(milliseconds);
+    return milliseconds / count;
+  }
+
+  end(): void {
+    for (const buffer of this.#buffers) this.#bench.free(buffer);
+    this.#bench.trim();
+  }
+}
+
+interface Candidate {
+  /** Its position among the variations, and the digest of its text. */
+  readonly name: string;
+  readonly program: Program;
+  milliseconds: number;
+}
+
+/** The candidate that clearly beats the default, if there is one. */
+async function findBetter(search: Search, program: Program): Promise<Candidate | undefined> {
+  // The first launch also pays for the new buffers.
+  await search.time(program, 1);
+  const rough = await search.time(program, 1);
+  if (rough > MAX_TRIAL_MILLISECONDS) return undefined;
+  const count = Math.min(MAX_REPEATS, Math.ceil(TRIAL_MILLISECONDS / rough));
+  const standard = { name: DEFAULT, program, milliseconds: await search.time(program, count) };
+  if (standard.milliseconds < LEAST_MILLISECONDS) return undefined;
+  const candidates = [standard];
+  const seen = new Set([digestOfPlan(program.plan)]);
+  for (const [position, variation] of variationsOf(program.target).entries()) {
+    const plan = await search.plan(variation);
+    const digest = digestOfPlan(plan);
+    const compiled = seen.has(digest) ? undefined : await search.compile(plan);
+    seen.add(digest);
+    const isPromising = compiled && (await search.time(compiled, 1)) < 2 * rough + TRIAL_MILLISECONDS / 8;
+    if (isPromising) candidates.push({ name: `${position} ${digest}`, program: compiled, milliseconds: Infinity });
+  }
+  // They take turns, so that a change in the device's speed meets them all.
+  for (const candidate of range(ROUNDS).flatMap(() => candidates)) {
+    candidate.milliseconds = Math.min(candidate.milliseconds, await search.time(candidate.program, count));
+  }
+  const best = candidates.reduce((a, b) => (b.milliseconds < a.milliseconds ? b : a));
+  return best.milliseconds < WINNING_RATIO * standard.milliseconds ? best : undefined;
+}
+
+/** The program that a remembered `name` stands for, unless its variation no longer gives that text. */
+async function recall(search: Search, { target }: Program, name: unknown): Promise<Program | undefined> {
+  const [position, digest] = typeof name === "string" ? name.split(" ") : [];
+  const variation = variationsOf(target)[Number(position)];
+  const plan = variation && (await search.plan(variation));
+  return plan && digestOfPlan(plan) === digest ? search.compile(plan) : undefined;
+}
+
 export class Tuner {
   readonly #bench: GpuBackend;
   readonly #surroundings: Surroundings;
@@ -109,98 +214,31 @@ export class Tuner {
     this.#choices = new Choices(surroundings.store, bench.description);
   }
 
-  /** Kernels take turns. `isWanted` is asked after every wait. It never rejects: a failure leaves the default. */
-  async tune(hot: HotKernel, isWanted: () => boolean): Promise<void> {
-    const steps = stepsOf(hot.program.kernel, hot.parameters);
-    if (steps < LEAST_STEPS) return;
-    const rest = async (busy: number) => {
-      await this.#surroundings.rest(Math.max(LEAST_REST_MILLISECONDS, REST_FACTOR * busy));
-      if (!isWanted()) throw new Error("The tuning is no longer wanted");
-    };
-    this.#queue = this.#queue
-      .then(async () => {
-        const best = await this.#choose(hot, Math.ceil(steps / TRIAL_STEPS), rest);
-        if (best && isWanted()) Object.assign(hot.program, { plan: best.plan, pipelines: best.pipelines });
-      })
-      .catch(() => undefined);
+  /** Kernels take turns. It never rejects: a failure leaves the default schedule. */
+  async tune(hot: HotKernel): Promise<void> {
+    const bytes = hot.buffers.reduce((sum, { dtype, length }) => sum + length * DTYPES[dtype].bytes, 0);
+    if (bytes > MAX_SCRATCH_BYTES || stepsOf(hot.program.kernel, hot.parameters) < LEAST_STEPS) return;
+    this.#queue = this.#queue.then(() => this.#improve(hot)).catch(() => undefined);
     await this.#queue;
   }
 
-  async #compiled({ kernel }: Program, plan: Passes): Promise<Program | undefined> {
-    const program = this.#bench.programOf(kernel, plan);
-    await Promise.all(program.pipelines.map(({ pending }) => pending));
-    return program.pipelines.some(({ failure }) => failure) ? undefined : program;
-  }
-
-  async #choose(hot: HotKernel, divisor: number, rest: (busy: number) => Promise<void>): Promise<Program | undefined> {
+  async #improve(hot: HotKernel): Promise<void> {
     const { program } = hot;
-    await rest(0);
-    const standard = nameOf(program.plan);
-    const key = `${standard} ${digestOf(`${hot.buffers.map(({ length }) => length)}`)}`;
-    const remembered = this.#choices.get(key);
-    if (remembered === standard) return undefined;
-    const others = new Map<string, Passes>();
-    for (const variation of variationsOf(program.target)) {
-      const plan = planKernel(program.kernel, { ...program.target, ...variation });
-      const name = nameOf(plan);
-      if (name === remembered) return this.#compiled(program, plan);
-      if (name !== standard) others.set(name, plan);
-      await rest(0);
-    }
-    const bytes = hot.buffers.reduce((sum, { dtype, length }) => sum + length * DTYPES[dtype].bytes, 0);
-    if (others.size === 0 || bytes > MAX_SCRATCH_BYTES) return undefined;
-    const candidates = [{ ...program, target: this.#bench.target }];
-    for (const plan of others.values()) {
-      const candidate = await this.#compiled(program, plan);
-      if (candidate) candidates.push(candidate);
-      await rest(0);
-    }
-    const times = await this.#race(
-      hot,
-      candidates.map((each) => shortened(each, divisor)),
-      rest,
-    );
-    const least = Math.min(...times);
-    const best = least < WINNING_RATIO * times[0] ? candidates[times.indexOf(least)] : program;
-    this.#choices.set(key, nameOf(best.plan));
-    return best;
-  }
-
-  /** Each candidate's best time. They take turns, so that a change of the device's speed meets them all. */
-  async #race(
-    hot: HotKernel,
-    candidates: readonly Program[],
-    rest: (busy: number) => Promise<void>,
-  ): Promise<number[]> {
-    const buffers: GpuBuffer[] = [];
-    const trial = async (candidate: Program, count: number) => {
-      const milliseconds = await this.#surroundings.time(candidate, buffers, hot.parameters, count);
-      if (!(milliseconds >= 0)) throw new Error("A trial failed");
-      await rest(milliseconds);
-      return milliseconds / count;
-    };
+    const search = new Search(this.#bench, this.#surroundings, hot);
     try {
-      for (const { dtype, length } of hot.buffers) buffers.push(this.#bench.allocate(dtype, length));
-      // The first launch also pays for the new buffers.
-      await trial(candidates[0], 1);
-      const times: number[] = [];
-      for (const candidate of candidates) {
-        times.push(await trial(candidate, 1));
-        if (times[0] > MAX_TRIAL_MILLISECONDS) return times;
+      await search.rest(0);
+      const key = digestOf(`${digestOfPlan(program.plan)} ${hot.buffers.map(({ length }) => length)}`);
+      const remembered = this.#choices.get(key);
+      if (remembered === DEFAULT) return;
+      let best = await recall(search, program, remembered);
+      if (best === undefined) {
+        const better = await findBetter(search, program);
+        this.#choices.set(key, better?.name ?? DEFAULT);
+        best = better?.program;
       }
-      const count = Math.min(MAX_REPEATS, Math.ceil(TRIAL_MILLISECONDS / times[0]));
-      const best = times.map(() => Number.POSITIVE_INFINITY);
-      for (const _ of range(ROUNDS)) {
-        for (const [position, candidate] of candidates.entries()) {
-          const isHopeless = times[position] > 2 * times[0] + TRIAL_MILLISECONDS / 8;
-          if (!isHopeless) best[position] = Math.min(best[position], await trial(candidate, count));
-        }
-      }
-      // A clock too coarse to see a trial says nothing about it.
-      return best.includes(0) ? [0] : best;
+      if (best && hot.isWanted()) Object.assign(program, { plan: best.plan, pipelines: best.pipelines });
     } finally {
-      for (const buffer of buffers) this.#bench.free(buffer);
-      this.#bench.trim();
+      search.end();
     }
   }
 }

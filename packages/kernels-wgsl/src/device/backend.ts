@@ -215,10 +215,11 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   #tune(program: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array): void {
     const { target } = this;
     const sizes = buffers.map(({ dtype, length }) => ({ dtype, length }));
-    const hot = { program, buffers: sizes, parameters: parameters.slice() };
+    const isWanted = () => this.target === target && !this.loss;
+    const hot = { program, buffers: sizes, parameters: parameters.slice(), isWanted };
     this.#tuner ??= import("../background/tuner.ts").then(({ Tuner }) => new Tuner(this.bench));
     // Without the tuner's code, kernels keep their default schedules.
-    this.#tuner.then((tuner) => tuner.tune(hot, () => this.target === target && !this.loss)).catch(() => undefined);
+    this.#tuner.then((tuner) => tuner.tune(hot)).catch(() => undefined);
   }
 
   sourceOf({ plan }: Program): string {

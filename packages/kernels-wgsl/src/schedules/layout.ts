@@ -1,5 +1,5 @@
 // Chooses how the points and reductions of a map are dealt to threads. docs/gpu-backend.md has the measurements.
-import { type Axis, dependsOn, isMultipleOf, postOrder, type Reduce } from "@eagerflow/core/ir";
+import { type Axis, dependsOn, type Expression, isMultipleOf, postOrder, type Reduce } from "@eagerflow/core/ir";
 import type { Target } from "../target.ts";
 import { expectedCount, largestLoads, powerOfTwo, runsAlong } from "./analysis.ts";
 import type { Loops } from "./split.ts";
@@ -18,6 +18,7 @@ const LONG_SHARE = 64;
 const LONG_COLUMN = 4096;
 /** A row up to this long is one dispatch, however few rows there are. */
 const LONG_ROW = 1 << 17;
+const MAX_FEW_ROWS = 7;
 const MAX_PARTS = 512;
 /** Several points for a thread multiply the size of the shader, and so the time to compile it. */
 const MAX_UNROLLED_EXPRESSIONS = 400;
@@ -73,6 +74,12 @@ function pointLayout({ axes, stores }: Loops, hasWindow: boolean): Layout {
   return { ...PLAIN, lanes, repeats: isLarge && lanes.size === 0 ? 4 : 1, isUnrolled: true };
 }
 
+/** The few rows, or columns, of a product that is too thin for tiles. A thread takes all, to read the matrix once. */
+function fewRowsOf(axes: readonly Axis[], indices: readonly Expression[]): Axis | undefined {
+  const isFew = ({ extent }: Axis) => extent.kind === "constant" && extent.low <= MAX_FEW_ROWS;
+  return axes.find((each) => isFew(each) && indices.length > 0 && indices.every((index) => !dependsOn(index, [each])));
+}
+
 export function chooseLayout(loops: Loops, target: Target): Layout {
   const { axes, rowAxes, stores } = loops;
   const expressions = postOrder(stores.map(({ value }) => value));
@@ -99,12 +106,14 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   const isTeamAdjacent = rowAxes.length > 0 || !indices.some((index) => runsAlong(index, inner));
   const lanes = new Map<Axis, number>();
   if (isUnrolled && !isTeamAdjacent && inner && isMultipleOf(inner.extent, 4)) lanes.set(inner, 4);
-  const teams = points / (lanes.size > 0 ? 4 : 1);
+  const fewRows = isUnrolled && rowAxes.length === 0 ? fewRowsOf(axes, indices) : undefined;
+  if (fewRows) lanes.set(fewRows, fewRows.extent.low);
+  const teams = [...lanes.values()].reduce((count, each) => count / each, points);
   const wanted = (target.cores * THREADS_PER_CORE) / teams;
   // Teams side by side read neighbouring memory. Fewer make more workgroups, which a split provides anyway.
   const isSplitAnyway = length > LONG_COLUMN && teams < 8 * target.cores;
   const wantedAbreast = isSplitAnyway ? 16 : powerOfTwo(teams / target.cores, 2, 8);
-  const abreast = powerOfTwo(expectedCount(axes.slice(-1)) / (lanes.size > 0 ? 4 : 1), 1, wantedAbreast);
+  const abreast = powerOfTwo(expectedCount(axes.slice(-1)) / ((inner && lanes.get(inner)) ?? 1), 1, wantedAbreast);
   const isFixed = longest.every(({ extent }) => extent.kind === "constant");
   const useful = isFixed ? Math.min(wanted, length / 4) : wanted;
   const teamSize = isTeamAdjacent
@@ -119,7 +128,7 @@ export function chooseLayout(loops: Loops, target: Target): Layout {
   // The parts of a row cannot wait for one another, as they would have to before overwriting what the others read.
   const isOverwritten = stores.some(({ buffer, index }) => buffer.access === "update" && !dependsOn(index, rowAxes));
   const canSplit = rowAxes.length > 0 ? length > LONG_ROW && !isOverwritten : long.length > 0;
-  const loadsTooFew = points * turnLength < target.cores * THREADS_PER_CORE;
+  const loadsTooFew = (points / (fewRows?.extent.low ?? 1)) * turnLength < target.cores * THREADS_PER_CORE;
   const parts =
     canSplit && loadsTooFew ? powerOfTwo(Math.min(wanted / teamSize, length / turnLength / 16), 1, MAX_PARTS) : 1;
   return { ...PLAIN, lanes, teamSize, isTeamAdjacent, parts, longReductions, isUnrolled };

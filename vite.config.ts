@@ -8,6 +8,11 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
   replacement: fileURLToPath(new URL(path, import.meta.url)).replace("*", () => "$1"),
 }));
 
+/** package.json hides the code for clusters from the bundlers of browsers, so it needs a name that does not change. */
+function chunkFileNames({ facadeModuleId }: { facadeModuleId?: string | null }): string {
+  return facadeModuleId?.endsWith("remote/grpc/index.ts") ? "grpc.js" : "[name]-[hash].js";
+}
+
 export default defineConfig({
   resolve: { alias },
   oxc: { target: "es2022" },
@@ -26,7 +31,7 @@ export default defineConfig({
     rolldownOptions: {
       external: ["webgpu", /^node:/],
       // Vite alone leaves a library's white space in.
-      output: { minify: true },
+      output: { minify: true, chunkFileNames },
       treeshake: { manualPureFunctions: ["attr"] },
       checks: { bundlerTimings: false },
     },

@@ -1,5 +1,6 @@
 // The public surface. The package's entry point adds the backends.
 
+export * from "./api/clusters.ts";
 export { cond, type LoopOptions, switchCase, whileLoop } from "./api/control-flow.ts";
 export * from "./api/files.ts";
 export { type FunctionOptions, function, type TensorSpec, type TracedFunction } from "./api/function.ts";

@@ -1,3 +1,5 @@
 // tensorflow/c/c_api_experimental.h, one file for each section.
+
+export * from "./clusters.ts";
 export * from "./handles.ts";
 export * from "./statuses.ts";

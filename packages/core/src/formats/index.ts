@@ -2,6 +2,7 @@
 export * from "./graph-def/index.ts";
 export * from "./protobuf/attrs.ts";
 export * from "./protobuf/generated/attr_value_pb.ts";
+export * from "./protobuf/generated/cluster_pb.ts";
 export * from "./protobuf/generated/config_pb.ts";
 export * from "./protobuf/generated/extensions_pb.ts";
 export * from "./protobuf/generated/graph_pb.ts";

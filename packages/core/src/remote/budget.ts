@@ -1,4 +1,5 @@
 // What a service's client may keep in memory.
+import { Rendezvous } from "../ops/serving/rendezvous.ts";
 import { type Context, type Resource, type Tensor, VariableState } from "../runtime/index.ts";
 import { totals } from "../runtime/value.ts";
 import { isOpaque, StatusError } from "../tensor/index.ts";
@@ -16,12 +17,14 @@ function bytesOf(tensor: Tensor): number {
 export class Budget {
   readonly #limit: number;
   readonly #charges = new Map<unknown, number>();
+  readonly #sent: Rendezvous;
   #used = 0;
   /** While an op runs: what the process's tensors took before it. */
   #baseline: number | undefined;
 
   constructor(limit: number, context: Context) {
     this.#limit = limit;
+    this.#sent = Rendezvous.of(context);
     // Every op asks its executor for a failure first, so this stops a function or a loop before its work is flushed.
     Object.defineProperty(context.executor.failures, "error", {
       get: () => (this.#baseline === undefined ? undefined : this.#excess(totals.bytes - this.#baseline)),
@@ -30,8 +33,9 @@ export class Budget {
   }
 
   #excess(wanted: number): StatusError | undefined {
-    if (this.#used + wanted <= this.#limit) return undefined;
-    const message = `The context holds ${this.#used} bytes and asks for ${wanted} more, but may have ${this.#limit}`;
+    const used = this.#used + this.#sent.bytes;
+    if (used + wanted <= this.#limit) return undefined;
+    const message = `The context holds ${used} bytes and asks for ${wanted} more, but may have ${this.#limit}`;
     return new StatusError("RESOURCE_EXHAUSTED", `${message}; dispose tensors, or raise the server's maxContextBytes`);
   }
 

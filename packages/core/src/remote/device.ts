@@ -137,6 +137,7 @@ export class RemoteDevice extends CustomDevice<RemoteData> {
     const { outbox } = this.remote;
     const tensor = source.readSync(true);
     const bytes = byteLengthOf(tensor);
+    outbox.ensureFits(bytes);
     outbox.ensureRoom(bytes);
     if (bytes <= INLINE_BYTES) return this.handle({ inline: tensor }, tensor);
     const id = this.remote.nextId();
@@ -148,7 +149,9 @@ export class RemoteDevice extends CustomDevice<RemoteData> {
     const { outbox } = this.remote;
     const handle = this.remote.inputOf(this.dataOf(tensor));
     if ("data" in handle) return { ...handle, data: handle.data.slice() };
-    const result = await outbox.request({ kind: "read", handle, dtype: tensor.dtype, device: this.name });
+    const bytes = bytesOfAll([(tensor.value.forward ?? tensor).type]);
+    outbox.ensureFits(bytes);
+    const result = await outbox.request({ kind: "read", handle, device: this.name, dtype: tensor.dtype, bytes });
     return result?.tensor as HostTensor;
   }
 
@@ -168,6 +171,7 @@ export class RemoteDevice extends CustomDevice<RemoteData> {
 
     const { type } = source.value.forward ?? source;
     const { dtype } = type;
+    here.ensureFits(bytesOfAll([type]));
     const route: Attrs = {
       tensor_name: `copy_${this.remote.nextId()}`,
       send_device: holder.name,

@@ -34,10 +34,19 @@ export interface TensorItem {
   readonly tensor: HostTensor;
 }
 
+export interface ReadItem {
+  readonly kind: "read";
+  readonly handle: HandleId;
+  readonly device: string;
+  readonly dtype: DType;
+  /** As for an op. */
+  readonly bytes: number | undefined;
+}
+
 export type Item =
   | OperationItem
   | TensorItem
-  | { readonly kind: "read"; readonly handle: HandleId; readonly dtype: DType; readonly device: string }
+  | ReadItem
   | { readonly kind: "free"; readonly handle: HandleId }
   | { readonly kind: "register"; readonly definition: FunctionDef }
   | { readonly kind: "remove"; readonly name: string };
@@ -58,6 +67,8 @@ export interface Link {
   close(): void;
   /** Whether the service is TensorFlow's own, which lacks a few of our kernels. */
   readonly isTensorFlow?: boolean;
+  /** The largest tensor that it can carry. */
+  readonly maxTensorBytes?: number;
   /** Links with the same one can pass tensors straight to each other, by `receive`. */
   readonly network?: unknown;
   /** Runs, out of turn, the `_Recv` of a tensor that has been sent at the end of `source`. */

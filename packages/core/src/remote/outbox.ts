@@ -8,8 +8,8 @@ import { byteLengthOf, type Failure, type Item, type Link, type Result } from ".
 /** A batch goes at once at this length, so that a worker can start while a long loop is still queueing. */
 const BATCH_LENGTH = 2048;
 /** The most ops, and bytes of their data, that may be waiting for an answer. */
-export const MAX_UNANSWERED_OPS = 250_000;
-export const MAX_UNANSWERED_BYTES = 4 * 2 ** 30;
+const MAX_UNANSWERED_OPS = 250_000;
+const MAX_UNANSWERED_BYTES = 4 * 2 ** 30;
 
 /** Takes an item's result, or its failure. */
 export type Listener = (error: StatusError | undefined, result: Result) => void;
@@ -18,8 +18,9 @@ interface Batch {
   readonly items: Item[];
   readonly listeners: (Listener | undefined)[];
   readonly executor: Executor;
-  /** Ends the executor's wait. */
-  finish?(): void;
+  /** Resolves when it has been answered or lost. */
+  readonly finished: Promise<void>;
+  finish(): void;
   ops: number;
   bytes: number;
 }
@@ -52,6 +53,14 @@ export class Outbox {
     throw new StatusError("RESOURCE_EXHAUSTED", `${backlog}, and ${limits}; ${remedy}`);
   }
 
+  /** Throws unless the link can carry a tensor of this size. */
+  ensureFits(bytes = 0): void {
+    const { maxTensorBytes: limit = bytes } = this.link;
+    if (bytes <= limit) return;
+    const message = `A tensor of ${bytes} bytes cannot go to or from ${this.#task}: the limit is ${limit}; split it`;
+    throw new StatusError("RESOURCE_EXHAUSTED", message);
+  }
+
   /** Queues an item, which goes with all the others that are posted before the caller next waits. */
   post(item: Item, listener?: Listener): void {
     if (this.loss !== undefined) return void listener?.(this.loss, undefined);
@@ -74,11 +83,20 @@ export class Outbox {
     );
   }
 
+  /** Waits for all that has been posted so far. */
+  async drained(): Promise<void> {
+    await Promise.all([...this.#unanswered].map(({ finished }) => finished));
+  }
+
   #begin(): Batch {
     const { executor } = ambient.context;
-    const batch: Batch = { items: [], listeners: [], executor, ops: 0, bytes: 0 };
+    let finish!: () => void;
+    const finished = new Promise<void>((resolve) => {
+      finish = resolve;
+    });
+    const batch: Batch = { items: [], listeners: [], executor, finished, finish, ops: 0, bytes: 0 };
     this.#unanswered.add(batch);
-    executor.track(new Promise((finish) => Object.assign(batch, { finish })));
+    executor.track(finished);
     queueMicrotask(() => this.#open === batch && this.#flush());
     return batch;
   }
@@ -103,7 +121,7 @@ export class Outbox {
       if (error !== undefined && batch.executor.isAsync && batch.ops > 0) batch.executor.failures.error ??= error;
       listener?.(error, result);
     }
-    batch.finish?.();
+    batch.finish();
   }
 
   /** All that depends on one failure gets one object, by which the runtime knows that it has been reported. */

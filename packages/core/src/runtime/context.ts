@@ -79,6 +79,8 @@ export class Context {
   executor: Executor;
   /** Whether the op builder logs where each op runs. */
   logsPlacement = false;
+  /** @internal What the servers of its cluster call it; 0 while it is in none. */
+  id = 0n;
   /** @internal Set when the first is added. */
   functions: NamedFunctions | undefined;
   /** @internal What may be dropped at any time, such as the positions of seeded random ops. */
@@ -158,6 +160,14 @@ export class Context {
   /** Frees the name of a device that was added. Its tensors stay where they are. */
   removeDevice(device: Device): void {
     if (device.isCustom && this.#devices.includes(device)) this.#devices.splice(this.#devices.indexOf(device), 1);
+    this.#devicesByName.clear();
+  }
+
+  /** @internal Gives its own devices the name that it has in a cluster. */
+  renameTask(task: string): void {
+    for (const device of this.#devices) {
+      if (!device.isCustom) Object.assign(device, { name: device.name.replace(device.task, task), task });
+    }
     this.#devicesByName.clear();
   }
 

@@ -82,5 +82,5 @@ export function matchesDevice(specification: DeviceSpecification, device: Device
   const parts = parseDeviceName(device.name);
   const fields = ["replica", "task", "type", "index"] as const;
   const agrees = fields.every((field) => (specification[field] ?? parts[field]) === parts[field]);
-  return agrees && (specification.job ?? "localhost") === parts.job;
+  return agrees && (specification.job ?? (device.isCustom ? "localhost" : parts.job)) === parts.job;
 }

@@ -1,4 +1,4 @@
-import { type Context, LOCAL_TASK } from "@eagerflow/core/runtime";
+import type { Context } from "@eagerflow/core/runtime";
 import { ensure } from "@eagerflow/core/tensor";
 import { readBool, readInteger, type TF_Bool } from "../../convention/arguments.ts";
 import { plain, reporting } from "../../convention/functions.ts";
@@ -28,16 +28,12 @@ export const TFE_ContextEnableGraphCollection = metadataSwitch("TFE_ContextEnabl
 
 export const TFE_ContextDisableGraphCollection = metadataSwitch("TFE_ContextDisableGraphCollection", false);
 
-/** `0n`, as for any context that is in no cluster. */
-export const TFE_GetContextId = plain("TFE_GetContextId", (ctx: TFE_Context): bigint => {
-  liveContext(ctx);
-  return 0n;
-});
+/** What the servers of its cluster call it, or `0n` if it is in none. */
+export const TFE_GetContextId = plain("TFE_GetContextId", (ctx: TFE_Context): bigint => liveContext(ctx).id);
 
 /** Writes the job, replica and task that the local devices' names start with. */
 export const TFE_HostAddressSpace = plain("TFE_HostAddressSpace", (ctx: TFE_Context, buf: TF_Buffer): void => {
-  liveContext(ctx);
-  const data = new TextEncoder().encode(LOCAL_TASK);
+  const data = new TextEncoder().encode(liveContext(ctx).cpu.task);
   Object.assign(liveBuffer(buf), { data, length: data.length, data_deallocator: null });
 });
 
@@ -57,7 +53,7 @@ export const TFE_SetLogicalCpuDevices = reporting(
   undefined,
   (ctx: TFE_Context, num_cpus: number, prefix: string | null): void => {
     liveContext(ctx);
-    ensure(!prefix || prefix === LOCAL_TASK, () => `The prefix is ${prefix}, but the local task is ${LOCAL_TASK}`);
+    ensure(!prefix || prefix === () => `The prefix is ${prefix}, but the local task is ${LOCAL_TASK}`);
     ctx.ensureCpus(readInteger(num_cpus));
   },
 );

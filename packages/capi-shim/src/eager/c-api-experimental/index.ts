@@ -1,5 +1,8 @@
 // tensorflow/c/eager/c_api_experimental.h, one file for each section.
+
+export * from "./clusters.ts";
 export * from "./contexts.ts";
+export * from "./coordination.ts";
 export * from "./executors.ts";
 export * from "./handles.ts";
 export * from "./ops.ts";

@@ -1,5 +1,6 @@
 // tensorflow/c/eager/c_api.h, one file for each section.
 export * from "./attrs.ts";
+export * from "./clusters.ts";
 export * from "./contexts.ts";
 export * from "./handles.ts";
 export * from "./ops.ts";

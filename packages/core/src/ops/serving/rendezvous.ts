@@ -23,6 +23,8 @@ interface Channel {
 }
 
 export class Rendezvous {
+  /** What the tensors that wait here take. */
+  bytes = 0;
   readonly #channels = new Map<string, Channel>();
   #isClosed = false;
 
@@ -39,7 +41,9 @@ export class Rendezvous {
   /** It never waits, and keeps a handle of its own. `tensor` may be pending. */
   send(key: string, tensor: Tensor): void {
     const { sent, receivers } = this.#channel(key);
-    sent.push(tensor.share(Owner.cache));
+    const held = tensor.share(Owner.cache);
+    sent.push(held);
+    this.bytes += held.value.bytes;
     receivers[0]?.wake();
   }
 
@@ -56,6 +60,7 @@ export class Rendezvous {
         });
       }
       using taken = sent.shift() as Tensor;
+      this.bytes -= taken.value.bytes;
       return taken.share(Owner.scope, true);
     } finally {
       receivers.splice(receivers.indexOf(receiver), 1);

@@ -1,0 +1,49 @@
+// Clusters of several clients, each of which is a task.
+import { toBinary } from "@bufbuild/protobuf";
+import { fromText } from "@bufbuild/protobuf/txtpb";
+import { ServerDefSchema } from "@eagerflow/core/formats";
+import { importGrpc } from "@eagerflow/core/remote";
+import { toStatusError } from "@eagerflow/core/tensor";
+import { type Bytes, type Int64, readSize, readString } from "../convention/arguments.ts";
+import { reporting, waiting } from "../convention/functions.ts";
+import type { TF_Buffer } from "../objects/buffer.ts";
+import { membershipOf, readServerDef } from "../objects/cluster.ts";
+import type { TFE_Context } from "../objects/context.ts";
+
+/** A `ServerDef` in protobuf's text format, serialised. */
+export const TFE_GetServerDef = reporting("TFE_GetServerDef", null, (text: string): TF_Buffer => {
+  readString(text);
+  try {
+    const data = toBinary(ServerDefSchema, fromText(ServerDefSchema, text));
+    return { data, length: data.length, data_deallocator: null };
+  } catch (thrown) {
+    throw toStatusError(thrown, "INTERNAL");
+  }
+});
+
+/** A port on loopback that was free a moment ago. */
+export async function TF_PickUnusedPortOrDie(): Promise<number> {
+  return (await importGrpc()).unusedPort();
+}
+
+/**
+ * Makes the context the task that a `ServerDef` names, without the other tasks' devices. It listens on that task's
+ * address for health checks and coordination, and runs no ops for others.
+ */
+export const TFE_EnableCollectiveOps = waiting(
+  "TFE_EnableCollectiveOps",
+  undefined,
+  async (ctx: TFE_Context, proto: Bytes | null, length: number): Promise<void> => {
+    const definition = readServerDef(proto, length);
+    await (await membershipOf(ctx)).standAlone(definition, true);
+  },
+);
+
+/** `TF_UNAVAILABLE` or `TF_DEADLINE_EXCEEDED` unless the task answers in time. A timeout of 0 means 10 seconds. */
+export const TFE_CollectiveOpsCheckPeerHealth = waiting(
+  "TFE_CollectiveOpsCheckPeerHealth",
+  undefined,
+  async (ctx: TFE_Context, task: string, timeoutMs: Int64): Promise<void> => {
+    await (await membershipOf(ctx)).checkPeer(readString(task), readSize(timeoutMs));
+  },
+);

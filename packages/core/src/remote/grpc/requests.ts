@@ -1,0 +1,119 @@
+// Cuts a link's items into requests.
+//
+// A server stops at the first item that fails, and tells neither which it was nor what the earlier ones gave. So every
+// request has the same form: items that only make tensors, then reads or one item of another kind, then frees. After a
+// failure, the first item whose tensor does not exist is the culprit, and no answer has been lost.
+import type { QueueItem } from "../../formats/protobuf/generated/eager_service_pb.ts";
+import {
+  byteLengthOf,
+  type Failure,
+  failureOf,
+  type HandleId,
+  type Item,
+  isHandleId,
+  keyOf,
+  outputsOf,
+  type Result,
+} from "../messages.ts";
+import { itemToWire, SYNC_ITEM } from "./wire.ts";
+
+/** The frees come last, so this bounds what a request keeps alive for longer than it need. */
+const MAX_BYTES = 16 << 20;
+/** The server starts on one request while the client encodes the next. */
+const MAX_ITEMS = 256;
+/** A tensor past this size has a request of its own, so that a server which refuses it refuses nothing else. */
+const LARGE_BYTES = 1 << 20;
+
+export interface Entry {
+  readonly item: Item;
+  settle(result: Result): void;
+  /** It was one of several reads, of which one failed. */
+  isSuspect?: boolean;
+}
+
+export interface Request {
+  readonly entries: readonly Entry[];
+  readonly frees: readonly Entry[];
+  readonly queue: QueueItem[];
+}
+
+function bytesOf(item: Item): number {
+  return item.kind === "tensor" ? byteLengthOf(item.tensor) : "bytes" in item ? (item.bytes ?? MAX_BYTES) : 0;
+}
+
+function onlyMakesTensors(item: Item): boolean {
+  return item.kind === "tensor" || (item.kind === "operation" && item.outputs.length > 0 && item.bytes !== undefined);
+}
+
+function mayFollow(last: Entry, { item, isSuspect }: Entry): boolean {
+  if (isSuspect || last.isSuspect || item.kind === "register") return false;
+  if (item.kind === "tensor" && bytesOf(item) > LARGE_BYTES) return false;
+  return onlyMakesTensors(last.item) || (last.item.kind === "read" && item.kind === "read");
+}
+
+function inputsOf(item: Item): readonly HandleId[] {
+  return item.kind === "operation" ? item.inputs.filter(isHandleId) : "handle" in item ? [item.handle] : [];
+}
+
+/** The items that have yet to be sent. Those that depend on a failure fail here, without being sent. */
+export class Backlog {
+  #entries: Entry[] = [];
+  #position = 0;
+  readonly #failures = new Map<string, Failure>();
+
+  push(entry: Entry): void {
+    this.#entries.push(entry);
+  }
+
+  /** Puts back, at the front, what was sent but has not run. */
+  restore(entries: readonly Entry[]): void {
+    this.#entries = [...entries, ...this.#entries.slice(this.#position)];
+    this.#position = 0;
+  }
+
+  fail({ item, settle }: Entry, failure: Failure): void {
+    for (const output of outputsOf(item)) this.#failures.set(keyOf(output), failure);
+    settle({ failure });
+  }
+
+  /** The entry's message; or `undefined` if it has been settled without one. */
+  #encode(entry: Entry): QueueItem | undefined {
+    const { item } = entry;
+    const keys = this.#failures.size === 0 ? [] : inputsOf(item).map(keyOf);
+    const failure = keys.map((key) => this.#failures.get(key)).find(Boolean);
+    if (failure !== undefined && item.kind === "free") {
+      this.#failures.delete(keys[0]);
+      return void entry.settle(undefined);
+    }
+    if (failure !== undefined) return void this.fail(entry, failure);
+    try {
+      return itemToWire(item);
+    } catch (thrown) {
+      return void this.fail(entry, failureOf(thrown));
+    }
+  }
+
+  /** The next request, if there is anything to send. */
+  take(): Request | undefined {
+    const [entries, frees]: Entry[][] = [[], []];
+    const [queue, freeing]: QueueItem[][] = [[], []];
+    for (let bytes = 0; this.#position < this.#entries.length; this.#position++) {
+      const entry = this.#entries[this.#position];
+      const isFree = entry.item.kind === "free";
+      const last = entries.at(-1);
+      if (!isFree && last && (bytes >= MAX_BYTES || entries.length >= MAX_ITEMS || !mayFollow(last, entry))) break;
+      // What is freed before a large tensor is made may be what makes room for it.
+      if (frees.length > 0 && bytesOf(entry.item) > LARGE_BYTES) break;
+      const message = this.#encode(entry);
+      if (message === undefined) continue;
+      (isFree ? frees : entries).push(entry);
+      (isFree ? freeing : queue).push(message);
+      bytes += bytesOf(entry.item);
+    }
+    if (2 * this.#position >= this.#entries.length) this.restore([]);
+    // TensorFlow waits for an op only to learn its outputs' shapes, and would blame a later one for this one's failure.
+    const final = entries.at(-1)?.item;
+    if (final?.kind === "operation" && final.outputs.length === 0) queue.push(SYNC_ITEM);
+    return entries.length + frees.length === 0 ? undefined : { entries, frees, queue: queue.concat(freeing) };
+  }
+}

@@ -1,0 +1,219 @@
+// Our client against our server, over gRPC on loopback.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { importGrpc } from "@eagerflow/core/remote";
+import { allOps } from "@eagerflow/core/table";
+import * as tf from "eagerflow";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { Channel } from "../../packages/core/src/remote/grpc/channel.ts";
+import { counted, devices, status, useDevice } from "../support/index.ts";
+
+const [FIRST, SECOND] = [0, 1].map((task) => `/job:worker/replica:0/task:${task}`);
+const freeAddress = async () => `127.0.0.1:${await (await importGrpc()).unusedPort()}`;
+
+async function serve(options?: tf.ServerOptions) {
+  const server = await tf.startServer(options);
+  onTestFinished(() => server.stop());
+  return server;
+}
+
+async function connectTo(addresses: string[], options?: tf.ClusterOptions) {
+  const cluster = await tf.connectToCluster({ worker: addresses }, options);
+  onTestFinished(() => cluster.close());
+  return cluster;
+}
+
+/** Passes connections on to `address` until it is frozen, and counts them. */
+async function relayTo(address: string) {
+  const sockets = [];
+  const listener = createServer((near) => {
+    const far = connect(Number(address.split(":")[1]), "127.0.0.1");
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+    near.pipe(far).pipe(near);
+  });
+  await new Promise((resolve) => listener.listen(0, "127.0.0.1", resolve));
+  const cut = () => sockets.splice(0).map((socket) => socket.destroy());
+  onTestFinished(() => {
+    cut();
+    listener.close();
+  });
+  const freeze = () => sockets.map((socket) => socket.unpipe());
+  return { address: `127.0.0.1:${listener.address().port}`, freeze, cut, connections: () => sockets.length / 2 };
+}
+
+describe.each(devices)("a server that lends its %s", (type) => {
+  test("runs ops, variables and a traced step on it, and frees them when the client leaves", async () => {
+    await useDevice(type);
+    const before = tf.memory().numBytes;
+    const server = await serve();
+    const cluster = await connectTo([server.address]);
+    const device = `${FIRST}/device:${type}:0`;
+    expect([server.address, server.contextCount]).toEqual([expect.stringMatching(/^127\.0\.0\.1:/), 1]);
+    const weights = tf.device(device, () => tf.tidy(() => tf.variable(tf.ones([64, 64]))));
+    const optimizer = tf.train.sgd(0.5);
+    const step = tf.function(() => optimizer.minimize(() => weights.square().sum().div(2), true, [weights]));
+    const losses = [];
+    const work = await counted(async () => {
+      for (let count = 0; count < 3; count++) {
+        using loss = step();
+        losses.push([await loss.array(), loss.device]);
+      }
+    });
+    expect(losses).toEqual([2048, 512, 128].map((loss) => [loss, device]));
+    expect(work.dispatches).toBeGreaterThan(0);
+    await cluster.close();
+    for (const each of [step, optimizer, weights]) each.dispose();
+    expect([server.contextCount, tf.memory().numBytes]).toEqual([0, before]);
+    expect(() => tf.currentContext().findDevice(device)).toThrow(status("INVALID_ARGUMENT", "no device"));
+  });
+});
+
+describe("on the CPU", () => {
+  beforeEach(() => useDevice("CPU"));
+
+  test("a failure in the middle of a stream stops only what depends on it, and no effect happens twice", async () => {
+    await connectTo([(await serve()).address]);
+    const counter = tf.device(FIRST, () => tf.variable(0));
+    const results = tf.device(FIRST, () =>
+      Array.from({ length: 600 }, (_, index) => {
+        const picked = tf.raw.GatherV2({ params: tf.tensor([1, 2]), indices: index % 250 === 7 ? 9 : 1, axis: 0 });
+        if (index % 100 === 0)
+          counter.assignAdd(
+            tf
+              .zeros([1 << 20])
+              .add(tf.tensor(new Float32Array(1 << 20)))
+              .sum()
+              .add(1),
+          );
+        return picked.square();
+      }),
+    );
+    const outcomes = await Promise.all(results.map((result) => result.array().catch(({ code }) => code)));
+    expect(outcomes).toEqual(results.map((_, index) => (index % 250 === 7 ? "INVALID_ARGUMENT" : 4)));
+    expect(await counter.array()).toBe(6);
+  });
+
+  test.each([
+    ["that know each other pass it directly", true],
+    ["that do not know each other never dial, and the client relays it", false],
+  ])("a tensor goes from task to task: servers %s", async (_, isKnown) => {
+    const relay = await relayTo((await serve()).address);
+    const own = await freeAddress();
+    const second = await serve(isKnown ? { cluster: { worker: [relay.address, own] }, task: 1 } : {});
+    const cluster = await connectTo([relay.address, second.address]);
+    const made = tf.device(FIRST, () => tf.range(0, 250_000).mul(2));
+    expect(await tf.device(SECOND, () => made.max().add(made.min())).array()).toBe(499_998);
+    expect(
+      await tf.raw
+        .Where({ condition: made.less(3) })
+        .to(SECOND)
+        .array(),
+    ).toEqual([[0n], [1n]]);
+    expect([relay.connections(), cluster.statistics.bytesReceived < 100_000]).toEqual([isKnown ? 2 : 1, isKnown]);
+  });
+
+  test("every op that touches files is refused, in functions and branches too", async () => {
+    const folder = mkdtempSync(join(tmpdir(), "eagerflow-server-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const filename = join(folder, "secret");
+    writeFileSync(filename, "secret");
+    const { address } = await serve();
+    const cluster = await connectTo([address]);
+    const read = () => tf.raw.ReadFile({ filename });
+    const branching = tf.function((flag) => tf.cond(flag, read, () => tf.tensor("")));
+    for (const attempt of [read, tf.function(read), () => branching(tf.tensor(true))]) {
+      await expect(tf.device(FIRST, attempt).data()).rejects.toEqual(status("PERMISSION_DENIED", "ReadFile"));
+    }
+    const channel = new Channel({ name: FIRST, job: "worker", index: 0, address }, 5000);
+    onTestFinished(() => channel.close());
+    const names = allOps().flatMap(({ name, attrs }) => (attrs._sandbox ? name : []));
+    expect(names).toEqual(expect.arrayContaining(["SaveV2", "RestoreV2", "InitializeTableFromTextFileV2"]));
+    for (const name of names) {
+      const queue = [{ item: { case: "operation", value: { id: 99n, name } } }];
+      const call = channel.call(channel.eager.enqueue({ contextId: cluster.contextId, queue }));
+      await expect(call).rejects.toEqual(status("PERMISSION_DENIED", name));
+    }
+  });
+
+  test("memory and messages past the limits are refused, and the context goes on", async () => {
+    await connectTo([(await serve({ maxContextBytes: 10 << 20, maxMessageBytes: 5 << 20 })).address]);
+    const there = (body) => tf.device(FIRST, body);
+    const megabytes = (count) => tf.raw.RandomUniform({ shape: [count << 18], dtype: "float32" });
+    const refused = (tensor, text) => expect(tensor.sum().data()).rejects.toEqual(status("RESOURCE_EXHAUSTED", text));
+    await refused(
+      there(() => megabytes(2000)),
+      "maxContextBytes",
+    );
+    await refused(there(tf.function(() => megabytes(2000).max())), "maxContextBytes");
+    await refused(tf.tensor(new Float32Array(6 << 18)).to(FIRST), FIRST);
+    const held = there(() => tf.tidy(() => tf.variable(megabytes(4))));
+    await refused(
+      there(() => megabytes(7)),
+      "maxContextBytes",
+    );
+    held.dispose();
+    expect(await there(() => megabytes(7).max().round()).array()).toBe(1);
+  });
+
+  test("contexts are limited in number, kept by keep-alives, and dropped without them", async () => {
+    const server = await serve({ maxContexts: 2 });
+    await connectTo([server.address], { keepAliveSeconds: 2 });
+    const kept = tf.device(FIRST, () => tf.ones([100]));
+    const channel = new Channel({ name: FIRST, job: "worker", index: 0, address: server.address }, 5000);
+    onTestFinished(() => channel.close());
+    const create = (contextId) =>
+      channel.call(channel.eager.createContext({ contextId, keepAliveSecs: 3n, serverDef: {} }));
+    await create(1n);
+    await expect(create(2n)).rejects.toEqual(status("RESOURCE_EXHAUSTED", "maxContexts"));
+    await vi.waitFor(() => expect(server.contextCount).toBe(1), 20_000);
+    expect(await kept.sum().array()).toBe(100);
+  });
+
+  test("a task that is absent, silent, cut off or restarted is named, and the others go on", async () => {
+    const absent = tf.connectToCluster({ worker: [await freeAddress()] }, { timeoutMs: 300 });
+    await expect(absent).rejects.toEqual(status("UNAVAILABLE", FIRST));
+    const server = await serve();
+    const relay = await relayTo(server.address);
+    const cluster = await connectTo([relay.address, (await serve()).address], { timeoutMs: 1500 });
+    const survivor = tf.device(SECOND, () => tf.variable([1, 2]));
+    const attempt = async () => tf.device(FIRST, () => tf.ones([100]).sum()).array();
+
+    relay.freeze();
+    await expect(attempt()).rejects.toEqual(status("DEADLINE_EXCEEDED", FIRST));
+    expect([await cluster.checkAlive(FIRST), await cluster.checkAlive("/job:worker/task:1")]).toEqual([false, true]);
+    await cluster.reconnect();
+    expect([await attempt(), server.contextCount]).toEqual([100, 1]);
+
+    relay.cut();
+    await expect(attempt()).rejects.toEqual(status("UNAVAILABLE", FIRST));
+    await cluster.reconnect();
+    await server.stop();
+    relay.cut();
+    await serve({ address: server.address });
+    await expect(attempt()).rejects.toEqual(status("ABORTED", "restarted"));
+    await cluster.reconnect();
+    expect([await attempt(), await survivor.array()]).toEqual([100, [1, 2]]);
+  });
+
+  test.each([
+    [["localhost:1"], "lists of addresses"],
+    [{ worker: "localhost:1" }, "lists of addresses"],
+    [{}, "no tasks"],
+    [{ worker: ["localhost"] }, "host:port"],
+    [{ worker: ["localhost:1/path"] }, "host:port"],
+    [{ "a/b": ["localhost:1"] }, "job's name"],
+    [{ worker: ["localhost:1", "localhost:1"] }, "both at"],
+  ])("%j is not a cluster", async (jobs, text) => {
+    await expect(tf.connectToCluster(jobs)).rejects.toEqual(status("INVALID_ARGUMENT", text));
+  });
+
+  test("a server says why it cannot start", async () => {
+    const { address } = await serve();
+    await expect(tf.startServer({ address })).rejects.toEqual(status("ALREADY_EXISTS", address));
+    await expect(tf.startServer({ maxContexts: 0 })).rejects.toEqual(status("INVALID_ARGUMENT", "maxContexts"));
+    const stranger = tf.startServer({ cluster: { worker: [address] }, task: 3 });
+    await expect(stranger).rejects.toEqual(status("INVALID_ARGUMENT", "task:3"));
+  });
+});

@@ -33,6 +33,7 @@ const HOST_TYPES = [
   "FileSystemHandle",
   "DataTransfer",
   "GPUBuffer",
+  "GPUCanvasContext",
   "GPUDevice",
   "HTMLCanvasElement",
   "HTMLImageElement",

@@ -137,6 +137,15 @@ describe.runIf(hasGpu)("on the app's own device", () => {
     expect(call).toThrow(status(code, text));
   });
 
+  test("once the app destroys its device, dataToGPU and init say so", async () => {
+    const doomed = await newDevice();
+    await tf.init({ gpu: doomed });
+    doomed.destroy();
+    await doomed.lost;
+    expect(() => tf.range(0, 4).dataToGPU()).toThrow(status("UNAVAILABLE", "lost"));
+    await expect(tf.init({ gpu: doomed })).rejects.toEqual(status("UNAVAILABLE", "lost"));
+  });
+
   test("with only the CPU, it says how to get a GPU", async () => {
     await tf.init({ device: "CPU" });
     expect(tf.gpuDevice()).toBeUndefined();

@@ -23,6 +23,8 @@ const ENTRIES = Object.fromEntries(
 );
 
 const IMPORT_ON_SERVER = `
+  // Deno sets up its Node globals on first use.
+  await import("node:process");
   const before = new Set(Reflect.ownKeys(globalThis));
   await import("./entries.js");
   console.log(JSON.stringify(Reflect.ownKeys(globalThis).filter((name) => !before.has(name)).map(String)));`;
@@ -107,6 +109,21 @@ export function describeApps(project: string, findTarball: () => string): void {
     const command = [tool("attw"), findTarball(), "--profile", "esm-only", "--no-definitely-typed"];
     const report = await run(project, command, BUILD_TIMEOUT);
     for (const name of Object.keys(ENTRIES)) expect(report).toContain(`"${name}"`);
+  });
+
+  test("the types of every entry compile without the DOM's", async () => {
+    const flags = [
+      "--noEmit",
+      "--strict",
+      "--allowJs",
+      "--module",
+      "nodenext",
+      "--target",
+      "es2022",
+      "--lib",
+      "es2022",
+    ];
+    expect(await run(project, [tool("tsc"), ...flags, "entries.js"])).toBe("");
   });
 
   test.each(Object.entries(processHosts))("importing every entry on %s adds no global, and ends", async (_, host) => {

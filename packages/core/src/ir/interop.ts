@@ -15,6 +15,9 @@ export interface UserShader<Buffer = unknown> {
   readonly grid: readonly number[];
 }
 
+type ExternalImage =
+  HTMLImageElement | HTMLVideoElement | HTMLCanvasElement | OffscreenCanvas | ImageBitmap | VideoFrame;
+
 /** How a WebGPU backend trades buffers and images with the app that shares its device. Nothing here reads back. */
 export interface GpuInterop<Buffer = unknown> {
   readonly device: GPUDevice;
@@ -27,7 +30,7 @@ export interface GpuInterop<Buffer = unknown> {
   /** Submits all that is queued, and gives the `GPUBuffer`, which may be longer than the contents. */
   expose(buffer: Buffer): GPUBuffer;
   /** The pixels that `source` has now, in sRGB and not premultiplied, in rows of `rowLength` pixels. */
-  readImage(source: GPUCopyExternalImageSource, width: number, height: number, rowLength: number): Buffer;
+  readImage(source: ExternalImage, width: number, height: number, rowLength: number): Buffer;
   /** Queues a shader among the launches of kernels. */
   launch(shader: UserShader<Buffer>): void;
   /** Fills a canvas with premultiplied pixels, in rows of `rowLength`. */

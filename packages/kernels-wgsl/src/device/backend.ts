@@ -88,7 +88,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics);
     const uncounted = { buffersCreated: 0, bytesInUse: 0, peakBytes: 0, bytesReserved: 0 };
     this.#staging = new Pool(device, STAGING_USAGE, this.maxBufferBytes, uncounted);
-    this.interop = new Interop(device, this.#queue, this.#storage, this.#pipelines, this.statistics);
+    this.interop = new Interop(device, this.#queue, this.#storage, this.#pipelines, this);
     device.lost.then(({ message, reason }) => {
       this.loss = gpuFailure("UNAVAILABLE", "The GPU device was lost", message || reason);
     });

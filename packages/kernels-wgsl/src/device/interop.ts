@@ -15,22 +15,27 @@ export function isBorrowed({ id }: Block): boolean {
   return id < 0;
 }
 
+interface Owner {
+  readonly statistics: BackendStatistics;
+  readonly loss: StatusError | undefined;
+}
+
 export class Interop implements GpuInterop<GpuBuffer> {
   readonly device: GPUDevice;
   readonly #queue: Queue;
   readonly #storage: Pool;
   readonly #pipelines: Pipelines;
-  readonly #statistics: BackendStatistics;
+  readonly #backend: Owner;
   /** A buffer that is lent again has the same id, and so meets its cached bind groups. */
   readonly #ids = new WeakMap<GPUBuffer, number>();
   #lastId = 0;
 
-  constructor(device: GPUDevice, queue: Queue, storage: Pool, pipelines: Pipelines, statistics: BackendStatistics) {
+  constructor(device: GPUDevice, queue: Queue, storage: Pool, pipelines: Pipelines, backend: Owner) {
     this.device = device;
     this.#queue = queue;
     this.#storage = storage;
     this.#pipelines = pipelines;
-    this.#statistics = statistics;
+    this.#backend = backend;
   }
 
   #submit(encode: (encoder: GPUCommandEncoder) => void): void {
@@ -93,7 +98,10 @@ export class Interop implements GpuInterop<GpuBuffer> {
     });
   }
 
-  expose({ block }: GpuBuffer): GPUBuffer {
+  expose({ block, failure }: GpuBuffer): GPUBuffer {
+    // A loop that only draws has no read to tell it.
+    const known = this.#backend.loss ?? failure ?? block.failure;
+    if (known) throw known;
     this.#queue.submitAll();
     return block.buffer;
   }
@@ -118,7 +126,7 @@ export class Interop implements GpuInterop<GpuBuffer> {
     const pipeline = this.#pipelines.for({ code, buffers: bindings, parameterWords: parameters.length, op: name });
     const groups = grid.reduce((product, side) => product * side);
     this.#queue.add({ kind: "dispatch", buffers, written, pipeline, parameters, groups, grid, onTimed: undefined });
-    this.#statistics.dispatches++;
+    this.#backend.statistics.dispatches++;
   }
 
   present(pixels: GpuBuffer, rowLength: number, context: GPUCanvasContext): void {

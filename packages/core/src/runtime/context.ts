@@ -144,7 +144,7 @@ export class Context {
     checkCount("cpuCount", cpuCount);
     const present = this.#devices.filter(({ type, isCustom }) => type === "CPU" && !isCustom).length;
     for (let index = present; index < cpuCount; index++) {
-      this.#devices.splice(index, 0, new Device("CPU", index, cpuEngine));
+      this.#devices.splice(index, 0, new Device("CPU", index, cpuEngine, this.#devices[0]?.task));
     }
   }
 

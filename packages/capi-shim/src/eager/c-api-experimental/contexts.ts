@@ -52,8 +52,8 @@ export const TFE_SetLogicalCpuDevices = reporting(
   "TFE_SetLogicalCpuDevices",
   undefined,
   (ctx: TFE_Context, num_cpus: number, prefix: string | null): void => {
-    liveContext(ctx);
-    ensure(!prefix || prefix === () => `The prefix is ${prefix}, but the local task is ${LOCAL_TASK}`);
+    const { task } = liveContext(ctx).cpu;
+    ensure(!prefix || prefix === task, () => `The prefix is ${prefix}, but the local task is ${task}`);
     ctx.ensureCpus(readInteger(num_cpus));
   },
 );

@@ -29,13 +29,22 @@ export function publicNames(): PublicName[] {
   const names: PublicName[] = [];
   const seen = new Set<ts.Symbol>();
 
+  function hasComment(symbol: ts.Symbol | undefined): boolean {
+    if (symbol === undefined) return false;
+    // The compiler does not attach the comment on `export * as name` to the name.
+    const statement = symbol.declarations?.find(ts.isNamespaceExport)?.parent;
+    if (statement) return ts.getJSDocCommentsAndTags(statement).length > 0;
+    if (symbol.getDocumentationComment(checker).length > 0) return true;
+    return Boolean(symbol.flags & ts.SymbolFlags.Alias) && hasComment(checker.getImmediateAliasedSymbol(symbol));
+  }
+
   function visit(exported: ts.Symbol, parent: string): void {
     const symbol = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
     const source = symbol.declarations?.[0].getSourceFile();
     if (seen.has(symbol) || !source || source.isDeclarationFile) return;
     seen.add(symbol);
     const path = `${parent}.${exported.name}`;
-    const isDocumented = [exported, symbol].some((each) => each.getDocumentationComment(checker).length > 0);
+    const isDocumented = hasComment(exported);
     const tags = symbol.getJsDocTags(checker).filter(({ name }) => name === "example");
     names.push({
       path,

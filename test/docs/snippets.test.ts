@@ -1,10 +1,5 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import process from "node:process";
-import { transformSync } from "esbuild";
 import { beforeAll, describe, expect, test } from "vitest";
-import { run } from "../hosts/hosts.ts";
-import { projectWithLibrary } from "../support/installed.ts";
+import { projectWithLibrary, runModule } from "../support/installed.ts";
 import { typeErrors } from "./compiler.ts";
 import { pages, promisedOutput, readPage, snippetsOf, withLibrary } from "./snippets.ts";
 
@@ -46,9 +41,7 @@ describe("runs", () => {
   const project = projectWithLibrary();
 
   test.each(snippets.filter(({ isRun }) => isRun).map((each) => [each.place, each]))("%s", async (_, snippet) => {
-    const folder = mkdtempSync(join(project, "snippet-"));
-    writeFileSync(join(folder, "main.js"), transformSync(snippet.code, { loader: "ts", target: "es2022" }).code);
-    const printed = squeezed(await run(folder, [process.execPath, "main.js"]));
+    const printed = squeezed(await runModule(project, snippet.code));
     for (const text of promisedOutput(snippet)) expect(printed).toContain(squeezed(text));
   });
 });

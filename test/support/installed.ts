@@ -2,9 +2,12 @@
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import process from "node:process";
+import { transformSync } from "esbuild";
 import { afterAll, beforeAll } from "vitest";
 import { root } from "../../scripts/hosts/programs.ts";
 import { buildLibrary } from "../../scripts/library.ts";
+import { run } from "../hosts/hosts.ts";
 
 /** The project's folder, which is ready for the current suite's tests and lasts as long as they do. */
 export function projectWithLibrary(): string {
@@ -19,4 +22,11 @@ export function projectWithLibrary(): string {
     await buildLibrary(join(installed, "dist"));
   });
   return project;
+}
+
+/** Runs TypeScript on Node in an empty folder of `project`, and gives what it printed. */
+export function runModule(project: string, code: string): Promise<string> {
+  const folder = mkdtempSync(join(project, "module-"));
+  writeFileSync(join(folder, "main.js"), transformSync(code, { loader: "ts", target: "es2022" }).code);
+  return run(folder, [process.execPath, "main.js"]);
 }

@@ -2,4 +2,7 @@
 
 export * from "./clusters.ts";
 export * from "./handles.ts";
+export * from "./libraries.ts";
+export * from "./op-queries.ts";
+export * from "./shape-lists.ts";
 export * from "./statuses.ts";

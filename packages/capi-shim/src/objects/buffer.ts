@@ -1,4 +1,4 @@
-import { type DescMessage, type MessageShape, toBinary } from "@bufbuild/protobuf";
+import { create, type DescMessage, type MessageInitShape, type MessageShape, toBinary } from "@bufbuild/protobuf";
 import { parseMessage } from "@eagerflow/core/formats";
 import { ensure } from "@eagerflow/core/tensor";
 import { readBytes } from "../convention/arguments.ts";
@@ -46,13 +46,13 @@ export function readMessage<Schema extends DescMessage>(buffer: TF_Buffer, schem
 export function writeMessage<Schema extends DescMessage>(
   buffer: TF_Buffer,
   schema: Schema,
-  message: MessageShape<Schema>,
+  message: MessageInitShape<Schema>,
 ): void {
-  fillBuffer(buffer, toBinary(schema, message));
+  fillBuffer(buffer, toBinary(schema, create(schema, message)));
 }
 
 /** A new buffer, for the caller to delete. */
-export function bufferOf<Schema extends DescMessage>(schema: Schema, message: MessageShape<Schema>): TF_Buffer {
-  const data = toBinary(schema, message);
+export function bufferOf<Schema extends DescMessage>(schema: Schema, message: MessageInitShape<Schema>): TF_Buffer {
+  const data = toBinary(schema, create(schema, message));
   return { data, length: data.length, data_deallocator: null };
 }

@@ -18,6 +18,9 @@ export type TFE_Context = Context;
 
 const deletedContexts = new WeakSet<Context>();
 
+/** What each context was made with. */
+export const configs = new WeakMap<Context, ConfigProto>();
+
 export function liveContext(context: TFE_Context): Context {
   if (!(context instanceof Context)) throw unexpected("a TFE_Context", context);
   if (deletedContexts.has(context)) throw deleted("TFE_Context");
@@ -59,6 +62,7 @@ export class TFE_ContextOptions extends Opaque {
       threads: threads === 0 ? undefined : Math.max(threads, 1),
       base: isInitialized() ? currentContext() : undefined,
     });
+    if (config !== undefined) configs.set(context, config);
     context.logsPlacement = config?.logDevicePlacement ?? false;
     return context;
   }

@@ -1,4 +1,5 @@
 import { create } from "@bufbuild/protobuf";
+import { cancellable } from "@eagerflow/core/extend";
 import {
   type AttrType,
   type AttrValue as AttrValueProto,
@@ -31,15 +32,15 @@ interface Declared extends Attr {
   readonly known: string;
 }
 
-const declarations = new WeakMap<OpDefinition, Map<string, Declared>>();
+const declarations = new WeakMap<OpDefinition["attrs"], Map<string, Declared>>();
 
 /** The attr that the OpDef calls `name`. */
 export function declarationOf(definition: OpDefinition, name: string): Declared | undefined {
-  let byName = declarations.get(definition);
+  let byName = declarations.get(definition.attrs);
   if (byName === undefined) {
     const entries = Object.entries(definition.attrs);
     byName = new Map(entries.map(([known, attr]) => [opDefName(definition.name, known), { ...attr, known }]));
-    declarations.set(definition, byName);
+    declarations.set(definition.attrs, byName);
   }
   return byName.get(name);
 }
@@ -60,6 +61,8 @@ export class TFE_Op extends Opaque {
   readonly kind = TFE_Op.kind;
   /** @internal */
   readonly builder: OpBuilder;
+  /** @internal What cancels it. */
+  signal: AbortSignal | undefined;
   /** The handles as they were given, so that they can be given back. */
   readonly #inputs: Tensor[] = [];
   readonly #attrs: GivenAttr[] = [];
@@ -79,6 +82,7 @@ export class TFE_Op extends Opaque {
     empty(this.#inputs);
     empty(this.#attrs);
     this.#error = undefined;
+    this.signal = undefined;
   }
 
   /** @internal */
@@ -179,7 +183,8 @@ export class TFE_Op extends Opaque {
     if (error !== undefined) throw new StatusError(error.code, `${builder.definition.name}: ${error.message}`);
     this.#checkRoom(builder.definition.hasOneOutput ? 1 : this.#leastOutputCount(), room);
     empty(this.#inputs);
-    const outputs = builder.execute();
+    const outputs =
+      this.signal === undefined ? builder.execute() : cancellable(this.signal, builder.execute.bind(builder));
     if (outputs.length > room) for (const output of outputs) output.dispose();
     this.#checkRoom(outputs.length, room);
     return outputs;

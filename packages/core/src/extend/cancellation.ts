@@ -95,11 +95,6 @@ export class CancellationManager {
     return this.#isCancelled;
   }
 
-  /** Whether a callback is waiting to be run. */
-  get hasCallbacks(): boolean {
-    return this.#callbacks.size > 0;
-  }
-
   /** A number that no other call gives. */
   newToken(): number {
     return this.#nextToken++;

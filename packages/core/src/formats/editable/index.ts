@@ -10,6 +10,6 @@ export { functionName } from "./library.ts";
 export { LoopBuilder } from "./loops.ts";
 export { edgeName, Operation, outputAt, type Port } from "./operation.ts";
 export { CONTROL } from "./renaming.ts";
-export { GraphSession, type RunRequest } from "./session.ts";
+export { GraphSession, type RunRequest, sessionGraphs } from "./session.ts";
 export { formatFunction, formatGraph } from "./text.ts";
 export { type FunctionOutline, graphToFunction } from "./to-function.ts";

@@ -26,6 +26,9 @@ export interface RunRequest {
 /** The longest that a timer can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
+/** The graph that each session's context runs. */
+export const sessionGraphs = new WeakMap<Context, EditableGraph>();
+
 const openSessions = new Set<WeakRef<GraphSession>>();
 const collected = new FinalizationRegistry<WeakRef<GraphSession>>((entry) => openSessions.delete(entry));
 
@@ -50,6 +53,7 @@ export class GraphSession {
     this.#model = model;
     this.#session = model?.session ?? new Session(new Graph());
     this.#copiedCount = model === undefined ? 0 : graph.operations.length;
+    sessionGraphs.set(context, graph);
     openSessions.add(this.#entry);
     collected.register(this, this.#entry);
   }

@@ -1,0 +1,4 @@
+// tensorflow/c/kernels_experimental.h
+export * from "./arguments.ts";
+export * from "./variables.ts";
+export * from "./variants.ts";

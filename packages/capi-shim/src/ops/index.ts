@@ -1,0 +1,3 @@
+// tensorflow/c/ops.h
+export * from "./definitions.ts";
+export * from "./shape-inference.ts";

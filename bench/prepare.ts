@@ -26,7 +26,7 @@ await buildLibrary();
 rmSync(join(bench, "dist"), { recursive: true, force: true });
 await build({
   absWorkingDir: bench,
-  entryPoints: ["src/main.ts", "src/child.ts", "src/cell.ts", "./src/*/main.ts"],
+  entryPoints: ["src/child.ts", "src/cell.ts", "src/**/main.ts"],
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -79,6 +79,7 @@ export class BufferPlanner {
       allocations,
       launch: isCopyOntoItself ? undefined : compile(template),
       buffers: template.nodes.map((node) => this.#positionOf(node)),
+      targets: draft.targets.map((node) => this.#positionOf(node)),
       frees: template.nodes.filter((node) => this.#diesIn(node, draft)).map((node) => this.#positionOf(node)),
     };
   }

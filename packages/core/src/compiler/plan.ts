@@ -10,6 +10,8 @@ export interface PlanStep {
   /** Absent where reusing a buffer left nothing to do. */
   readonly launch: Launch | undefined;
   readonly buffers: readonly number[];
+  /** Those of `buffers` that it writes. */
+  readonly targets: readonly number[];
   readonly frees: readonly number[];
 }
 

@@ -24,6 +24,7 @@ import {
   valuesOf,
   type Work,
 } from "../runtime/index.ts";
+import { noteWeight } from "../runtime/precomputing.ts";
 import { decodeNumbers, type HostTensor, isComplex, isFloat, isInteger, StatusError } from "../tensor/index.ts";
 import type { GraphNode, Output } from "./graph.ts";
 
@@ -195,6 +196,7 @@ export class Stretch {
   readonly outputs: readonly Output[];
   readonly #statics: ReadonlySet<Output>;
   readonly #isInputStatic: readonly boolean[];
+  readonly #isInputCaptured: readonly boolean[];
   #cache = new Trie<Specialisation | null>(Number.POSITIVE_INFINITY);
   #specialisationCount = 0;
   /** The handles that its specialisations refer to. */
@@ -212,6 +214,7 @@ export class Stretch {
     this.outputs = outputs;
     this.#statics = statics;
     this.#isInputStatic = inputs.map((input) => statics.has(input));
+    this.#isInputCaptured = inputs.map(({ node }) => node.name.startsWith("capture"));
     nodes[0].graph.notifyOnDispose(this);
   }
 
@@ -245,7 +248,7 @@ export class Stretch {
       if (this.#isKeyedByValue(position, operand)) node = node.stepThrough(valuesOf(operand)?.values ?? [undefined]);
     }
     if (node.item === undefined) node.item = this.#trySpecialising(inputs, operands);
-    return node.item === null ? undefined : replay(node.item, inputs, operands);
+    return node.item === null ? undefined : replay(node.item, inputs, operands, this.#isInputCaptured);
   }
 
   #isKeyedByValue(position: number, { type }: Tensor): boolean {
@@ -349,12 +352,21 @@ function interpret({ op, prototype }: GraphNode, given: readonly Cell[], instruc
   return prototype.updated.length > 0 ? [] : results;
 }
 
-function replay(work: Specialisation, inputs: readonly Tensor[], operands: readonly Tensor[]): Tensor[] | undefined {
+function replay(
+  work: Specialisation,
+  inputs: readonly Tensor[],
+  operands: readonly Tensor[],
+  isCaptured: readonly boolean[],
+): Tensor[] | undefined {
   const device = currentDevice();
   const { engine } = device;
   const tensorOf = ({ known, input }: Register) => known ?? operands[input as number];
   const values = work.sources.map((register) => tensorOf(register).value);
   if (!work.fits(engine) || !values.every((value) => value.home === engine || isAvailable(value))) return undefined;
+  for (const [position, { input }] of work.assignments.length === 0 ? work.sources.entries() : []) {
+    if (input === undefined || inputs[input].dtype === "resource" || isCaptured[input])
+      noteWeight(engine, values[position]);
+  }
   const computed = queue(work, engine, values);
   const handleOf = ({ type, register, variable }: Cell) => {
     if (variable !== undefined) return inputs[variable.position].share();

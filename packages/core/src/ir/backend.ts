@@ -50,6 +50,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   /** A buffer with a copy of `data`, which the caller may change afterwards. */
   upload(dtype: StorageType, data: HostData): Buffer;
   free(buffer: Buffer): void;
+  /** Whether the work that wrote it has turned out to fail, on backends where that can show later. */
+  hasFailed?(buffer: Buffer): boolean;
   /** A copy of the contents as they are at this point in the order of calls. Starts the work that it needs. */
   read(buffer: Buffer): Promise<HostData>;
   /** The same, on backends that never have to wait. */

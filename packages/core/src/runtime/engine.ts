@@ -1,7 +1,8 @@
-import { Compiler } from "../compiler/index.ts";
+import { Compiler, type Plan } from "../compiler/index.ts";
 import type { Backend } from "../ir/index.ts";
 import { type Chunk, defineChunk } from "../table/index.ts";
 import { DTYPES, type DType, type HostData, storageTypeOf } from "../tensor/index.ts";
+import type { Value } from "./value.ts";
 import { Window } from "./window.ts";
 
 const MAX_CPU_BYTES = 2 ** 31;
@@ -17,6 +18,8 @@ export class Engine {
   readonly window: Window;
   /** For one op that must run now, without cutting `window` short. */
   readonly sideWindow: Window;
+  /** May put results that it has kept into a plan's `table`, and then gives what is left of the plan. */
+  shorten: ((engine: Engine, plan: Plan, values: readonly Value[], table: unknown[]) => Plan | undefined) | undefined;
 
   constructor(backend: Backend, isHost = false) {
     this.backend = backend;

@@ -267,7 +267,7 @@ export class Window {
     const { inputSlots, donations, outputs } = plan.parts;
     const table = inputSlots.map((slot) => values[slot].bufferOn(engine));
     const immediates = plan.parts.immediates.slots.map((slot) => values[slot].host as HostData);
-    const interruption = plan.run(table, immediates, launcher);
+    const interruption = (engine.shorten?.(engine, plan, values, table) ?? plan).run(table, immediates, launcher);
     const end = interruption?.step ?? Number.POSITIVE_INFINITY;
     for (const { slot, step } of donations) if (step < end) values[slot].surrender();
     for (const { slot, position, step } of outputs) {

@@ -124,6 +124,10 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.#sweepLater();
   }
 
+  hasFailed({ failure, block }: GpuBuffer): boolean {
+    return (failure ?? block.failure) !== undefined;
+  }
+
   #sweepLater(): void {
     if (this.#isSweeping) return;
     this.#isSweeping = true;

@@ -15,8 +15,8 @@ export interface DeviceOp {
   readonly inputs: readonly Tensor[];
   /** Each output's dtype, and what the op's shape function could tell of its shape. */
   readonly outputTypes: readonly TensorType[];
-  /** Whether the op asked for the device. Otherwise an input placed it there. */
-  readonly isRequested: boolean;
+  /** The device that the op asked for, if any. A resource among its inputs overrules that. */
+  readonly requested: Device | undefined;
   /** Runs the same op on another device, with other inputs. */
   runOn(device: Device | string, inputs: readonly Tensor[]): Tensor[];
 }
@@ -34,6 +34,7 @@ export interface OpTaker extends Device {
   readonly mirrors: Copies;
   execute(op: DeviceOp): Tensor[];
   call?(call: DeviceCall): Tensor[];
+  declines?(op: DeviceOp): boolean;
   canCall(callee: GraphFunction): boolean;
   copyIn(tensor: Tensor): Tensor;
   copyOut(tensor: Tensor, target: Device): Tensor | Promise<HostTensor>;

@@ -23,6 +23,8 @@ import {
   isDType,
   type PartialShape,
   type Shape,
+  StatusError,
+  toStatusError,
   UNKNOWN,
 } from "../tensor/index.ts";
 import type { DeviceCall, DeviceOp } from "./contract.ts";
@@ -89,10 +91,15 @@ export abstract class CustomDevice<Data = unknown> extends Device {
   call?(call: DeviceCall): Tensor[];
 
   /** What `toString` shows in place of a handle's values. */
-  summarize?(data: Data): string;
+  summarize?(data: Data): string | undefined;
+
+  /** Asked when only an input would place an op here. If it declines, the op runs on the default device. */
+  declines?(op: DeviceOp): boolean;
 
   /** One handle that stands for several tensors, for `TFE_CreatePackedTensorHandle`. */
-  pack?(tensors: readonly Tensor[]): Tensor;
+  pack(_tensors: readonly Tensor[]): Tensor {
+    throw new StatusError("UNIMPLEMENTED", `${this.name} does not pack tensors`);
+  }
 
   /** Whether `call` can take this function. By default, if none of its nodes asks for a device out of reach. */
   canCall(callee: GraphFunction): boolean {
@@ -117,7 +124,7 @@ export abstract class CustomDevice<Data = unknown> extends Device {
   handle(data: Data, { dtype, shape }: { dtype: DType; shape: PartialShape }, finalShape?: Promise<Shape>): Tensor {
     ensure(isDType(dtype) && shape !== undefined, () => "A handle needs a dtype and a shape");
     const type = tensorType(dtype, shape);
-    if (finalShape === undefined) return new Tensor(type, this.#valueOf(data, type), this);
+    if (finalShape === undefined) return this.handleOfType(data, type);
     const held = new Tensor(type, this.#valueOf(data, type), this, Owner.internal);
     const settled = finalShape.then((found) => [
       new Tensor(tensorType(dtype, found), held.value, this, Owner.internal),
@@ -129,6 +136,11 @@ export abstract class CustomDevice<Data = unknown> extends Device {
     return new Tensor(type, pending, this);
   }
 
+  /** @internal */
+  protected handleOfType(data: Data, type: TensorType): Tensor {
+    return new Tensor(type, this.#valueOf(data, type), this);
+  }
+
   #valueOf(data: Data, type: TensorType): Value {
     const value = new Value(type.dtype, UNKNOWN);
     const download = async (): Promise<HostData> => {
@@ -136,12 +148,26 @@ export abstract class CustomDevice<Data = unknown> extends Device {
       using local = scoped(() => toLocal(own).share(Owner.internal));
       return (await local.read()).data;
     };
-    const holding: HeldData<Data> = { device: this, data, download, summarize: () => this.summarize?.(data) };
+    const summarize = () => {
+      try {
+        return this.summarize?.(data);
+      } catch (thrown) {
+        return toStatusError(thrown).message;
+      }
+    };
+    const holding: HeldData<Data> = { device: this, data, download, summarize };
     value.holding = holding;
     value.isPlain = false;
     // It gives the resource an identity, by which ops that wait keep their order.
     if (type.dtype === "resource") value.resource = { release: () => undefined };
-    value.whenFreed = () => this.release(data);
+    value.whenFreed = () => {
+      try {
+        this.release(data);
+      } catch (thrown) {
+        // It is called while other tensors are freed, which must go on. The next read of a variable reports it.
+        this.track("release", Promise.reject(thrown));
+      }
+    };
     return value;
   }
 
@@ -170,4 +196,9 @@ export abstract class CustomDevice<Data = unknown> extends Device {
     this.copies.clear();
     this.mirrors.clear();
   }
+}
+
+/** The custom device that `tensor` is a handle of, if any. */
+export function customDeviceOf(tensor: Tensor): CustomDevice | undefined {
+  return holderOf(tensor) as CustomDevice | undefined;
 }

@@ -10,7 +10,7 @@ import {
   withAmbient,
 } from "../runtime/index.ts";
 import { type Attrs, findOp } from "../table/index.ts";
-import { type DType, ensure } from "../tensor/index.ts";
+import { type DType, ensure, UNKNOWN } from "../tensor/index.ts";
 import type { OpTaker } from "./contract.ts";
 
 /** The outputs of an op on `device`, as handles that the caller must dispose. */
@@ -78,7 +78,7 @@ export class HeldVariable extends VariableState {
   willChange(type?: TensorType): void {
     this.#snapshot?.dispose();
     this.#snapshot = undefined;
-    if (type?.dtype === this.#type?.dtype) this.#type = type;
+    if (type?.dtype === this.#type?.dtype && type?.size !== UNKNOWN) this.#type = type;
   }
 
   override destroy(): void {

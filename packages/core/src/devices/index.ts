@@ -1,3 +1,3 @@
 // Devices that take whole ops. Nothing that loads at start-up may import this folder.
 export type { DeviceCall, DeviceOp } from "./contract.ts";
-export { CustomDevice } from "./custom-device.ts";
+export { CustomDevice, customDeviceOf } from "./custom-device.ts";

@@ -28,15 +28,15 @@ export function isLocalState(tensor: Tensor): boolean {
 
 /** As in TensorFlow: a resource's device, else the one that was asked for, else the inputs'. */
 export function chooseDevice(inputs: readonly Tensor[]): OpTaker | undefined {
+  const owners = [...new Set([...inputs.map(holderOf), ...inputs.map(ownerOf)])].filter(takesOps);
+  ensure(owners.filter(({ takesOpsAsGiven }) => takesOpsAsGiven).length < 2, () => {
+    return `its inputs are on two custom devices, ${owners[0].name} and ${owners[1].name}; copy one to the other`;
+  });
   for (const input of inputs) {
     const holder = input.dtype === "resource" ? holderOf(input) : undefined;
     if (holder !== undefined) return holder;
   }
   const requested: Device | undefined = ambient.device;
   if (requested !== undefined) return takesOps(requested) ? requested : undefined;
-  const owners = [...new Set([...inputs.map(holderOf), ...inputs.map(ownerOf)])].filter(takesOps);
-  ensure(owners.length < 2 || !owners.some(({ takesOpsAsGiven }) => takesOpsAsGiven), () => {
-    return `its inputs are on two custom devices, ${owners[0].name} and ${owners[1].name}; ask for one of them`;
-  });
   return owners[0];
 }

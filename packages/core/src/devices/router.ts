@@ -14,7 +14,7 @@ import {
   poisoned,
   type Router,
   SHAPE_ONLY,
-  type Signature,
+  Signature,
   scoped,
   signatureOf,
   suspend,
@@ -53,8 +53,8 @@ function resolveVariable(input: Tensor): Tensor {
   return state instanceof HeldVariable ? state.resource : input;
 }
 
-function noteWrites(inputs: readonly Tensor[], type?: TensorType): void {
-  for (const state of inputs.map(stateOf)) if (state instanceof HeldVariable) state.willChange(type);
+function noteWrites(inputs: readonly Tensor[], next?: Tensor): void {
+  for (const state of inputs.map(stateOf)) if (state instanceof HeldVariable) state.willChange(next?.type);
 }
 
 /** What the op's shape function makes of the inputs, wherever they are. */
@@ -135,37 +135,49 @@ function runHere(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
   return withAmbient({ device }, () => dispatchIndirectly(prototype, local));
 }
 
-function route(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
+/** A device that takes ops as they are given checks them itself, and its shapes may cost a call. */
+function uncheckedSignature(prototype: Prototype): Signature {
+  const outputTypes = prototype.outputDTypes.map((dtype) => tensorType(dtype, null));
+  return new Signature(prototype, [], [], outputTypes);
+}
+
+function describeOp({ prototype, outputTypes }: Signature, inputs: readonly Tensor[]): DeviceOp {
   const { definition, attrs, outputDTypes } = prototype;
-  const { name, entry } = definition;
+  const held = definition.name === "ReadVariableOp" ? stateOf(inputs[0])?.type : undefined;
+  return {
+    definition,
+    attrs,
+    inputs,
+    outputTypes: held && held.dtype === attrs.dtype ? [held] : outputTypes.slice(0, outputDTypes.length),
+    requested: ambient.device,
+    runOn: (other, operands) =>
+      withAmbient({ device: ambient.context.findDevice(other) }, () => execute(definition, operands, attrs)),
+  };
+}
+
+function route(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
+  const { name, entry } = prototype.definition;
   for (const { value } of inputs) if (value !== SHAPE_ONLY || !entry.readsOnlyShapes) actual(value);
   const device = chooseDevice(inputs);
-  const staysWithState = inputs.some(isLocalState) && !device?.takesOpsAsGiven;
+  const staysWithState = inputs.some(isLocalState) && !(device?.takesOpsAsGiven && device === ambient.device);
   if (device === undefined || staysWithState || name === "_After") return runHere(prototype, inputs);
 
-  const signature = signatureFor(prototype, inputs);
-  const isOptional = !device.takesOpsAsGiven || inputs.some(({ value }) => value === SHAPE_ONLY);
-  if (isOptional && isShapeArithmetic(signature, inputs)) {
+  const isUnchecked = device.takesOpsAsGiven && inputs.every(({ value }) => value !== SHAPE_ONLY);
+  const signature = isUnchecked ? uncheckedSignature(prototype) : signatureFor(prototype, inputs);
+  if (!isUnchecked && isShapeArithmetic(signature, inputs)) {
     return withAmbient({ device }, () => dispatchIndirectly(prototype, inputs));
   }
+  const op = describeOp(signature, inputs);
+  const mayDecline = device.declines && !op.requested && inputs.every(({ dtype }) => dtype !== "resource");
+  if (mayDecline && consult(() => device.declines?.(op))) return runHere(prototype, inputs);
   if (ambient.context.placementPolicy !== "silent" && !device.takesOpsAsGiven) {
     const data = inputs.filter((_, position) => prototype.roles[position] === "data");
     checkPlacement(data, device);
   }
-  const held = name === "ReadVariableOp" ? stateOf(inputs[0])?.type : undefined;
-  const isRead = held !== undefined && held.dtype === attrs.dtype;
-  const outputTypes = isRead ? [held] : signature.outputTypes.slice(0, outputDTypes.length);
-  const isRequested = ambient.device === device;
-  const runElsewhere: DeviceOp["runOn"] = (other, operands) =>
-    withAmbient({ device: ambient.context.findDevice(other) }, () => execute(definition, operands, attrs));
-  const newType = name === "AssignVariableOp" && inputs[1].type.size !== UNKNOWN ? inputs[1].type : undefined;
-  if (!READS.has(name)) noteWrites(inputs, newType);
+  if (!READS.has(name)) noteWrites(inputs, name === "AssignVariableOp" ? inputs[1] : undefined);
   try {
-    return withInputsOn(device, name, outputTypes, inputs, (arrived) =>
-      consult(() =>
-        device.execute({ definition, attrs, inputs: arrived, outputTypes, isRequested, runOn: runElsewhere }),
-      ),
-    );
+    const send = (arrived: readonly Tensor[]) => consult(() => device.execute({ ...op, inputs: arrived }));
+    return withInputsOn(device, name, op.outputTypes, inputs, send);
   } catch (thrown) {
     if (!ambient.context.executor.isAsync) throw thrown;
     return poisoned(signature, thrown);

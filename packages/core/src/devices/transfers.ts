@@ -3,6 +3,7 @@ import {
   actual,
   ambient,
   type Device,
+  executeOne,
   fromHost,
   isAvailable,
   isSuspended,
@@ -14,6 +15,7 @@ import {
   Tensor,
   withAmbient,
 } from "../runtime/index.ts";
+import { findOp } from "../table/index.ts";
 import { areCompatible, formatShape, type HostTensor, isOpaque, StatusError, toStatusError } from "../tensor/index.ts";
 import { type OpTaker, takesOps } from "./contract.ts";
 
@@ -33,11 +35,12 @@ export function holderOf(tensor: Tensor): OpTaker | undefined {
 
 /** Checks what a device's method gave. A wrong type would otherwise show as wrong numbers, far from its cause. */
 export function checkResult(
-  device: Device,
+  device: OpTaker,
   found: Pick<Tensor, "dtype" | "partialShape">,
   expected: Tensor["type"],
 ): void {
-  if (found?.dtype === expected.dtype && areCompatible(found.partialShape, expected.shape)) return;
+  const isOfDType = found?.dtype === expected.dtype;
+  if (isOfDType && (device.takesOpsAsGiven || areCompatible(found.partialShape, expected.shape))) return;
   const given = found?.dtype ? `${found.dtype} ${formatShape(found.partialShape)}` : String(found);
   const wanted = `${expected.dtype} ${formatShape(expected.shape)}`;
   throw new StatusError("INTERNAL", `${device.name} gave ${given}, where a tensor of type ${wanted} was due`);
@@ -75,7 +78,7 @@ export function toLocal(tensor: Tensor, target: Device = ambient.context.cpu): T
 /** Whether `device` can copy the tensor straight from the custom device that has it. */
 export function isFetchable(device: OpTaker, source: Tensor): boolean {
   const holder = holderOf(source);
-  return holder !== undefined && device.fetchesFrom(holder);
+  return holder !== undefined && (device.takesOpsAsGiven || device.fetchesFrom(holder));
 }
 
 /** Whether it is pending under a custom device's name, and so may turn out to be a handle of that device. */
@@ -103,13 +106,17 @@ export function transfer(source: Tensor, target: Device): Tensor {
     const message = `A ${source.dtype} tensor cannot be copied to ${target.name}; make it there`;
     throw new StatusError("UNIMPLEMENTED", message);
   }
-  if (isFetchable(target, source)) return copyIn(target, source);
-  if (isAwaitedOnDevice(source) && !target.takesOpsAsGiven) {
+  if (isFetchable(target, source) || target.takesOpsAsGiven) return copyIn(target, source);
+  if (isAwaitedOnDevice(source)) {
     const retry = ([arrived]: Tensor[]) => [transfer(arrived, target)];
     return withAmbient({ device: target }, () => suspend("_copy", [source.type], [source], () => false, retry))[0];
   }
-  const local = toLocal(source);
-  if (isAvailable(local.value) || target.takesOpsAsGiven) return copyIn(target, local);
+  if (holder !== undefined && target.reaches(holder)) {
+    return consult(() => withAmbient({ device: target }, () => executeOne(findOp("Identity"), [source])));
+  }
+  // Reading a handle leaves its elements on the host, for any other device that is to have a copy.
+  const local = holder === undefined ? toLocal(source) : source;
+  if (isAvailable(actual(local.value))) return copyIn(target, local);
   const finish = ([arrived]: Tensor[]) => [copyIn(target, arrived)];
   return withAmbient({ device: target }, () => suspend("_copy", [local.type], [local], () => true, finish))[0];
 }

@@ -36,6 +36,11 @@ export class Device {
     return this.#getEngine();
   }
 
+  /** @internal Whether TensorFlow would list it: a CPU, a GPU or another task's device, but no custom one. */
+  get isListed(): boolean {
+    return !this.isCustom || this.task !== LOCAL_TASK;
+  }
+
   /** The adapter, or the instruction set and thread count. */
   get description(): string {
     return this.engine.backend.description;

@@ -7,7 +7,7 @@ export default async (c, log, h) => {
   const [packer, bare, broken] = [0, 1, 2].map(customName);
   const plain = h.handle([1, 2, 3]);
   const copy = (name) => c.TFE_TensorHandleCopyToDevice(plain, ctx, name, s);
-  const pack = (_, handles, count, status) => {
+  const pack = (_, _handles, count, status) => {
     log("pack", count);
     return state.wrap(c.TFE_TensorHandleCopySharingTensor(plain, status), status);
   };

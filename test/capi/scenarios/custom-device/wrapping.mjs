@@ -10,7 +10,10 @@ export default async (c, log, h) => {
       version: c.TFE_CUSTOM_DEVICE_VERSION,
       num_dims: (data, st) => c.TFE_TensorHandleNumDims(data.t, st),
       dim: (data, i, st) => c.TFE_TensorHandleDim(data.t, i, st),
-      deallocator: (data) => (live--, c.TFE_DeleteTensorHandle(data.t)),
+      deallocator: (data) => {
+        live--;
+        c.TFE_DeleteTensorHandle(data.t);
+      },
     };
     live++;
     return c.TFE_NewCustomDeviceTensorHandle(ctx, NAME, c.TFE_TensorHandleDataType(t), { t }, methods, status);
@@ -19,12 +22,14 @@ export default async (c, log, h) => {
     ctx,
     {
       version: c.TFE_CUSTOM_DEVICE_VERSION,
-      copy_tensor_to_device: (_, t, status, info) => (
-        log("copy in", info.tag), wrap(c.TFE_TensorHandleCopySharingTensor(t, status), status)
-      ),
-      copy_tensor_from_device: (_, t, target, status) => (
-        log("copy out", target), c.TFE_TensorHandleCopySharingTensor(unwrap(t, status), status)
-      ),
+      copy_tensor_to_device: (_, t, status, info) => {
+        log("copy in", info.tag);
+        return wrap(c.TFE_TensorHandleCopySharingTensor(t, status), status);
+      },
+      copy_tensor_from_device: (_, t, target, status) => {
+        log("copy out", target);
+        return c.TFE_TensorHandleCopySharingTensor(unwrap(t, status), status);
+      },
       execute(op, count, outputs, status) {
         const real = c.TFE_NewOp(ctx, c.TFE_OpGetName(op, status), status);
         const inputs = h.fill(c.TFE_OpGetFlatInputCount(op, status)).map((_, i) => c.TFE_OpGetFlatInput(op, i, status));

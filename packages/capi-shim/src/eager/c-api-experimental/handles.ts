@@ -1,3 +1,4 @@
+import { customDeviceOf } from "@eagerflow/core/devices";
 import { actual, fromHost, isAvailable, Owner, parseDeviceName, type Tensor, Variable } from "@eagerflow/core/runtime";
 import { bytesOf, DTYPES, ensure, sizeOf, type TypedArray } from "@eagerflow/core/tensor";
 import type { TF_DataType } from "../../constants.ts";
@@ -15,6 +16,7 @@ import {
 import { reporting } from "../../convention/functions.ts";
 import { live } from "../../convention/misuse.ts";
 import { liveContext, type TFE_Context } from "../../objects/context.ts";
+import { CallbackDevice } from "../../objects/custom-device.ts";
 import {
   copyToDevice,
   copyToHandle,
@@ -25,6 +27,7 @@ import {
   type TFE_TensorHandle,
   unpacked,
 } from "../../objects/handle.ts";
+import type { TF_Status } from "../../objects/status.ts";
 import { type TF_TString, TSTRING_SIZE } from "../../objects/string.ts";
 import {
   allocate,
@@ -87,12 +90,19 @@ export const TFE_NewTensorHandleFromDeviceMemory = reporting(
   },
 );
 
-/** Joins handles of one dtype and shape on a composite device. An op that takes the result sees them stacked. */
+/**
+ * Joins handles of one dtype and shape on a composite device. An op that takes the result sees them stacked.
+ * If one is on a custom device, that device packs them.
+ */
 export const TFE_CreatePackedTensorHandle = reporting(
   "TFE_CreatePackedTensorHandle",
   null,
-  (ctx: TFE_Context, handles: CArray<TFE_TensorHandle>, num_handles: Out<number>): TFE_TensorHandle =>
-    PackedHandle.pack(liveContext(ctx), readArray(handles, checkArray(num_handles)[0], liveHandle)),
+  (ctx: TFE_Context, handles: CArray<TFE_TensorHandle>, num_handles: Out<number>): TFE_TensorHandle => {
+    const context = liveContext(ctx);
+    const components = readArray(handles, checkArray(num_handles)[0], liveHandle);
+    const device = components.map(customDeviceOf).find((each) => each?.isListed === false);
+    return device === undefined ? PackedHandle.pack(context, components) : device.pack(components);
+  },
 );
 
 const snapshots = new WeakMap<Tensor, Uint8Array>();
@@ -106,13 +116,16 @@ function snapshotOf(handle: Tensor): Uint8Array {
 
 /**
  * The handle's bytes. Values are immutable, so writing to them changes no tensor. It never waits: those of a handle on
- * the GPU are `TF_UNAVAILABLE` until it has been resolved.
+ * the GPU are `TF_UNAVAILABLE` until it has been resolved. For a handle of a custom device, it gives the `data` that
+ * the handle was made with.
  */
-export const TFE_TensorHandleDevicePointer = handleGetter("TFE_TensorHandleDevicePointer", null, (h) => {
+export const TFE_TensorHandleDevicePointer = handleGetter("TFE_TensorHandleDevicePointer", null, (h): unknown => {
+  const device = customDeviceOf(h);
+  if (device instanceof CallbackDevice) return device.dataOf(h).data;
   const bytes = snapshots.get(h) ?? snapshotOf(h);
   if (!(h instanceof Variable)) snapshots.set(h, bytes);
   return bytes;
-});
+}) as <Data = Uint8Array>(h: TFE_TensorHandle | null, status: TF_Status) => Data | null;
 
 /** The size of the elements in bytes. */
 export const TFE_TensorHandleDeviceMemorySize = handleGetter(

@@ -4,6 +4,7 @@ export * from "./cancellation.ts";
 export * from "./clusters.ts";
 export * from "./contexts.ts";
 export * from "./coordination.ts";
+export * from "./custom-devices.ts";
 export * from "./executors.ts";
 export * from "./handles.ts";
 export * from "./monitoring.ts";

@@ -63,7 +63,7 @@ export const TFE_DeleteContext = plain("TFE_DeleteContext", (ctx: TFE_Context | 
 export const TFE_ContextListDevices = reporting(
   "TFE_ContextListDevices",
   null,
-  (ctx: TFE_Context) => new TF_DeviceList(liveContext(ctx).devices),
+  (ctx: TFE_Context) => new TF_DeviceList(liveContext(ctx).devices.filter(({ isListed }) => isListed)),
 );
 
 /** Makes seeded random ops start their sequences again. */

@@ -1,4 +1,5 @@
 import { defineConfig, mergeConfig } from "vitest/config";
+import { workerSource } from "./scripts/worker-source.ts";
 import viteConfig from "./vite.config.ts";
 
 /** These need Firefox, the registry or real TensorFlow, so they run apart: `npm run test:MODE`. */
@@ -11,6 +12,7 @@ const exclusions = Object.values(SEPARATE_SUITES).map((pattern) => `!${pattern}`
 
 export default defineConfig(({ mode }) =>
   mergeConfig(viteConfig, {
+    plugins: [workerSource()],
     test: {
       include: mode in SEPARATE_SUITES ? [SEPARATE_SUITES[mode]] : ["test/**/*.test.ts", ...exclusions],
       globalSetup: "test/support/global-setup.ts",

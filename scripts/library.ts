@@ -5,6 +5,7 @@ import { build, type Rolldown } from "vite";
 import { root } from "./hosts/programs.ts";
 import { onDemandOps } from "./on-demand-ops.ts";
 import { shortExports } from "./short-exports.ts";
+import { workerSource } from "./worker-source.ts";
 
 /** The most gzipped bytes that may load before the first op. */
 export const BUDGET = 150_000;
@@ -16,7 +17,7 @@ export async function buildLibrary(outDir: string = dist): Promise<Rolldown.Outp
   const result = await build({
     root,
     logLevel: "warn",
-    plugins: [onDemandOps(), shortExports()],
+    plugins: [onDemandOps(), shortExports(), workerSource()],
     build: { outDir, emptyOutDir: true },
   });
   const [{ output }] = [result].flat() as Rolldown.RolldownOutput[];

@@ -2,6 +2,7 @@
 
 export * from "./api/clusters.ts";
 export { cond, type LoopOptions, switchCase, whileLoop } from "./api/control-flow.ts";
+export * from "./api/devices.ts";
 export * from "./api/files.ts";
 export { type FunctionOptions, function, type TensorSpec, type TracedFunction } from "./api/function.ts";
 export {

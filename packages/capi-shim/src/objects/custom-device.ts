@@ -2,7 +2,7 @@
 import { CustomDevice, type DeviceOp } from "@eagerflow/core/devices";
 import { type Context, type Device, Tensor, type TensorType, tensorType, withAmbient } from "@eagerflow/core/runtime";
 import type { AttrValue } from "@eagerflow/core/table";
-import { type DType, STATUS_CODES, StatusError, toStatusError, UNKNOWN } from "@eagerflow/core/tensor";
+import { type DType, STATUS_CODES, StatusError, toStatusError } from "@eagerflow/core/tensor";
 import { TF_OK } from "../constants.ts";
 import { type Int64, type Out, readText, type TF_Bool } from "../convention/arguments.ts";
 import { deleteBuffer, readBuffer, type TF_Buffer } from "./buffer.ts";
@@ -66,12 +66,13 @@ function typeFromCallbacks(dtype: DType, { data, methods }: Contents): TensorTyp
       return known;
     } catch (thrown) {
       const error = toStatusError(thrown, "INTERNAL");
-      if (error.code === "UNAVAILABLE") return { dtype, shape: null, size: UNKNOWN };
+      if (error.code === "UNAVAILABLE") return tensorType(dtype, null);
       throw error;
     }
   };
   return {
     dtype,
+    summary: `Tensor ${dtype}`,
     get shape() {
       return ask().shape;
     },

@@ -48,6 +48,8 @@ export class HeldVariable extends VariableState {
   }
 
   override get type(): TensorType | undefined {
+    // The shape of its first value may have been pending.
+    if (this.#type?.size === UNKNOWN) this.#type = this.#snapshot?.value.forward?.type ?? this.#type;
     return this.#type;
   }
 

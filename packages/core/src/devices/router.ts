@@ -99,13 +99,16 @@ function withInputsOn(
       return `it has a ${input.dtype} on ${input.device}, which ${device.name} cannot reach`;
     });
     if (isFetchable(device, input)) return isSuspended(input.value) ? copyIn(device, input) : bring(input);
-    return isLocalState(input) ? mirror(device, input) : (device.copies.find(input) ?? input);
+    if (isLocalState(input)) return isClaimed([input]) || arrivalOf(input) ? input : mirror(device, input);
+    return device.copies.find(input) ?? input;
   });
   const needsHost = (input: Tensor) => !isThere(input) && !isAwaitedOnDevice(input);
-  const isReady = (input: Tensor) => isThere(input) || device.takesOpsAsGiven || isAvailable(actual(input.value));
+  const isReady = (input: Tensor) =>
+    isThere(input) || device.takesOpsAsGiven || (!isLocalState(input) && isAvailable(actual(input.value)));
   if (isClaimed(staged) || !staged.every(isReady)) {
     const retry = (arrived: Tensor[]) => withInputsOn(device, name, types, arrived, send);
-    return withAmbient({ device }, () => suspend(name, types, staged, (at) => needsHost(staged[at]), retry));
+    const assigned = Promise.all(staged.filter(isLocalState).map(arrivalOf)).then(() => undefined);
+    return withAmbient({ device }, () => suspend(name, types, staged, (at) => needsHost(staged[at]), retry, assigned));
   }
   const outputs = send(staged.map((input) => (isThere(input) || device.takesOpsAsGiven ? input : bring(input))));
   if (!Array.isArray(outputs) || outputs.length !== types.length) {
@@ -113,6 +116,12 @@ function withInputsOn(
   }
   for (const [position, output] of outputs.entries()) checkResult(device, output, types[position]);
   return outputs.map((output) => output.share(Owner.scope, true));
+}
+
+/** When a variable of this thread's will have its value, if that is pending. */
+function arrivalOf(handle: Tensor): Promise<void> | undefined {
+  const state = stateOf(handle);
+  return state?.isInitialized ? state.current().value.arrival : undefined;
 }
 
 /** A variable on `device` with the present value of one of this thread's, for a function that only reads it. */
@@ -155,12 +164,22 @@ function describeOp({ prototype, outputTypes }: Signature, inputs: readonly Tens
   };
 }
 
+/** A function's output, which is to fail if one of its effects does. It stays on its device. */
+function after(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
+  const [value, token] = inputs;
+  if (holderOf(value) === undefined && !isAwaitedOnDevice(value)) return runHere(prototype, inputs);
+  const pass = ([arrived]: readonly Tensor[]) => [arrived.share(Owner.scope, true)];
+  if (isAvailable(token.value)) return pass(inputs);
+  return withAmbient({ device: value.placement }, () => suspend("_After", [value.type], inputs, (at) => at > 0, pass));
+}
+
 function route(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
   const { name, entry } = prototype.definition;
   for (const { value } of inputs) if (value !== SHAPE_ONLY || !entry.readsOnlyShapes) actual(value);
+  if (name === "_After") return after(prototype, inputs);
   const device = chooseDevice(inputs);
   const staysWithState = inputs.some(isLocalState) && !(device?.takesOpsAsGiven && device === ambient.device);
-  if (device === undefined || staysWithState || name === "_After") return runHere(prototype, inputs);
+  if (device === undefined || staysWithState) return runHere(prototype, inputs);
 
   const isUnchecked = device.takesOpsAsGiven && inputs.every(({ value }) => value !== SHAPE_ONLY);
   const signature = isUnchecked ? uncheckedSignature(prototype) : signatureFor(prototype, inputs);
@@ -186,7 +205,7 @@ function route(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
 
 /** Whether the op only passes its inputs on, in a way that no device need see. */
 function isPassage({ definition: { name, entry } }: Prototype, inputs: readonly Tensor[]): boolean {
-  if (name === "_CustomGradient") return true;
+  if (name === "_CustomGradient" || name.startsWith("_Parallel")) return true;
   if (entry.isAlias) return inputs.every((input) => stateOf(input) instanceof HeldVariable);
   // A call op comes back as a call of its function.
   return entry.isTransparent === true && !chooseDevice(inputs)?.takesOpsAsGiven;
@@ -213,7 +232,7 @@ function routeCall(callee: GraphFunction, inputs: readonly Tensor[]): Tensor[] |
   if (device?.call === undefined) return undefined;
   callee.checkOps();
   const canGo = (input: Tensor) => {
-    if (isLocalState(input)) return stateOf(input)?.isInitialized && !mayWrite(callee) && isSettled(input);
+    if (isLocalState(input)) return stateOf(input)?.isInitialized && !mayWrite(callee);
     const holder = holderOf(input);
     return !isOpaque(input.dtype) || (holder !== undefined && device.reaches(holder));
   };
@@ -224,10 +243,6 @@ function routeCall(callee: GraphFunction, inputs: readonly Tensor[]): Tensor[] |
   return withInputsOn(device, callee.name, outputTypes, inputs, (arrived) =>
     consult(() => device.call?.({ callee, inputs: arrived, outputTypes }) as Tensor[]),
   );
-}
-
-function isSettled(handle: Tensor): boolean {
-  return !isClaimed([handle]) && !isSuspended(VariableState.of(handle).current().value);
 }
 
 export const router: Router = {

@@ -168,7 +168,8 @@ export class Tensor<_Rank = unknown> {
     const shape = this.partialShape;
     if (this.type.size !== UNKNOWN) return shape as number[];
     if (this.value.symbol !== undefined) return guardedShape(shape);
-    actual(this.value);
+    const { holding } = actual(this.value);
+    ensure(!holding || isSuspended(this.value), () => `The tensor has no one shape: ${holding?.summarize()}`);
     throw new StatusError(
       "FAILED_PRECONDITION",
       `The tensor's shape is still on its way; use \`await t.ready()\`${loadingHint()}`,

@@ -3,6 +3,7 @@ import { CancellationManager, cancellable } from "eagerflow/extend";
 import { beforeEach, describe, expect, test } from "vitest";
 import { leaked, NOTHING } from "../graph/leaks.ts";
 import { devices, useDevice } from "../support/index.ts";
+import { DOUBLING_LOOP, loadNodes } from "./graph-defs.ts";
 
 const endless = (x) =>
   tf.whileLoop(
@@ -51,6 +52,17 @@ describe.each(devices)("%s", (device) => {
       cancellable(soon(), () => loop(tf.scalar(1))),
     );
     expect(await countTo(3).array()).toBe(3);
+  });
+
+  test("so does one in a SavedModel, and one of TensorFlow 1 in a GraphDef", async () => {
+    const signature = { fn: ({ x }) => ({ y: endless(x) }), inputs: { x: { shape: [], dtype: "float32" } } };
+    await tf.saveSavedModel(`ram://endless/${device}`, { signatures: { serving_default: signature } });
+    using model = await tf.loadSavedModel(`ram://endless/${device}`);
+    await failsWith("CANCELLED", cancellable(soon(), () => model.signatures.serving_default({ x: 1 })).y);
+    using graph = await loadNodes(DOUBLING_LOOP);
+    await expect(cancellable(soon(), () => graph.run({ x: 0 }, ["y"]))).rejects.toMatchObject({ code: "CANCELLED" });
+    const [y] = await graph.run({ x: 3 }, ["y"]);
+    expect(await y.array()).toBe(12);
   });
 
   test("a timeout is DEADLINE_EXCEEDED, and an outer signal reaches an inner scope", async () => {

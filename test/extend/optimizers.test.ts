@@ -1,9 +1,8 @@
 import * as tf from "eagerflow";
 import { registerGraphOptimizer } from "eagerflow/extend";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { constant, FLOAT, node, placeholder } from "../models/nodes.ts";
 import { devices, useDevice } from "../support/index.ts";
-import { loadNodes } from "./graph-defs.ts";
+import { DOUBLING_LOOP, loadNodes } from "./graph-defs.ts";
 
 const negToAbs = { optimize: ({ nodes }) => nodes.map((each) => (each.op === "Neg" ? { ...each, op: "Abs" } : each)) };
 
@@ -54,23 +53,7 @@ describe.each(devices)("%s", (device) => {
   });
 
   test("it can rewrite inside a TensorFlow 1 loop", async () => {
-    const T = { T: FLOAT };
-    const enter = (name, source, isConstant) =>
-      node(name, "Enter", [source], { ...T, frame_name: { s: btoa("f") }, is_constant: { b: isConstant } });
-    using graph = await loadNodes([
-      placeholder("x"),
-      constant("k", FLOAT, [], [-10]),
-      enter("start", "x", false),
-      enter("limit", "k", true),
-      node("merge", "Merge", ["start", "next"], { ...T, N: { i: "2" } }),
-      node("less", "Less", ["merge", "bound"], T),
-      node("bound", "Abs", ["limit"], T),
-      node("go", "LoopCond", ["less"]),
-      node("switch", "Switch", ["merge", "go"], T),
-      node("body", "AddV2", ["switch:1", "switch:1"], T),
-      node("next", "NextIteration", ["body"], T),
-      node("y", "Exit", ["switch"], T),
-    ]);
+    using graph = await loadNodes(DOUBLING_LOOP);
     using _ = registerGraphOptimizer({
       optimize: ({ nodes }) => nodes.map((each) => (each.op === "AddV2" ? { ...each, op: "Mul" } : each)),
     });

@@ -20,6 +20,15 @@ const USAGE = `usage: ./run [PART...] [-- OPTIONS FOR THE BENCHMARK]
 
 const out = resolve(process.env.OUT ?? "results");
 
+/** How to stop each script that is running. */
+const running = new Set<() => void>();
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.on(signal, () => {
+    for (const stop of running) stop();
+    process.exit(130);
+  });
+}
+
 /** Runs a script until `deadline`, and gives what it printed and whether it ended by itself. */
 function runScript(script: string, args: string[], deadline: number) {
   const child = spawn(process.execPath, [join(root, "bench/dist", script), ...args], {
@@ -28,9 +37,8 @@ function runScript(script: string, args: string[], deadline: number) {
   });
   // Its own children are in its process group.
   const stop = () => process.kill(-(child.pid as number), "SIGKILL");
-  const interrupt = () => stop() && process.exit(130);
   const timer = setTimeout(stop, deadline - Date.now());
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  running.add(stop);
   let output = "";
   child.stdout.on("data", (chunk) => {
     output += chunk;
@@ -38,7 +46,7 @@ function runScript(script: string, args: string[], deadline: number) {
   return new Promise<{ output: string; status: number | null }>((done) => {
     child.on("close", (status) => {
       clearTimeout(timer);
-      process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+      running.delete(stop);
       done({ output, status });
     });
   });

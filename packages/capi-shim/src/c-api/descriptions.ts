@@ -1,20 +1,55 @@
 // tensorflow/c/c_api.h: building an operation. What is wrong with it is reported when it is finished.
-import { create, type DescMessage } from "@bufbuild/protobuf";
-import { type AttrValue, AttrValue_ListValueSchema, AttrValueSchema, NameAttrListSchema, parseMessage, shapeToProto, TensorShapeProtoSchema, tensorToProto } from "@eagerflow/core/formats";
+import { create } from "@bufbuild/protobuf";
+import {
+  type AttrValue,
+  AttrValue_ListValueSchema,
+  AttrValueSchema,
+  NameAttrListSchema,
+  parseMessage,
+  shapeToProto,
+  TensorShapeProtoSchema,
+  tensorToProto,
+} from "@eagerflow/core/formats";
 import { OperationBuilder, type Port } from "@eagerflow/core/formats/editable";
 import { ensure, toStatusError } from "@eagerflow/core/tensor";
-import { type Bytes, type CArray, type Int64, readArray, readBool, readBytes, readFloat, readInt64, readInteger, readShape, readSize, readString, readText, type TF_Bool } from "../convention/arguments.ts";
+import {
+  type Bytes,
+  type CArray,
+  type Int64,
+  parseBytes,
+  readArray,
+  readBool,
+  readBytes,
+  readFloat,
+  readInt64,
+  readInteger,
+  readShape,
+  readSize,
+  readString,
+  readText,
+} from "../convention/arguments.ts";
 import { plain, reporting } from "../convention/functions.ts";
 import { live, Misuse } from "../convention/misuse.ts";
-import { liveGraph, liveOperation, readPort, type TF_Graph, type TF_Operation, TF_OperationDescription, type TF_Output } from "../objects/graph.ts";
+import {
+  liveGraph,
+  liveOperation,
+  readPort,
+  type TF_Graph,
+  type TF_Operation,
+  TF_OperationDescription,
+  type TF_Output,
+} from "../objects/graph.ts";
 import { TF_Tensor } from "../objects/tensor.ts";
 
 type Description = TF_OperationDescription;
 type Field = "s" | "i" | "f" | "b" | "type" | "shape" | "tensor" | "func" | "placeholder";
 
 function starter(name: string) {
-  return plain(name, (graph: TF_Graph, op_type: string, oper_name: string): Description =>
-    new TF_OperationDescription(new OperationBuilder(liveGraph(graph), readString(op_type), readString(oper_name))));
+  return plain(
+    name,
+    (graph: TF_Graph, op_type: string, oper_name: string): Description =>
+      new TF_OperationDescription(new OperationBuilder(liveGraph(graph), readString(op_type), readString(oper_name))),
+  );
 }
 
 function finisher(name: string) {
@@ -70,18 +105,24 @@ export const TF_AddControlInput = setter("TF_AddControlInput", (builder, input: 
 );
 
 /** Records in the attr `_class` that it is to share a device with `op`. */
-export const TF_ColocateWith = setter("TF_ColocateWith", (builder, op: TF_Operation) => builder.colocateWith(liveOperation(op)));
+export const TF_ColocateWith = setter("TF_ColocateWith", (builder, op: TF_Operation) =>
+  builder.colocateWith(liveOperation(op)),
+);
 
 function single(field: Field, value: unknown): AttrValue {
   return { ...create(AttrValueSchema), value: { case: field, value } as AttrValue["value"] };
 }
 
 function list(field: Field, items: unknown[]): AttrValue {
-  return create(AttrValueSchema, { value: { case: "list", value: create(AttrValue_ListValueSchema, { [field]: items }) } });
+  return create(AttrValueSchema, {
+    value: { case: "list", value: create(AttrValue_ListValueSchema, { [field]: items }) },
+  });
 }
 
 function attrSetter<Args extends unknown[]>(name: string, read: (...args: Args) => AttrValue) {
-  return setter(name, (builder, attr_name: string, ...args: Args) => builder.setAttr(readString(attr_name), read(...args)));
+  return setter(name, (builder, attr_name: string, ...args: Args) =>
+    builder.setAttr(readString(attr_name), read(...args)),
+  );
 }
 
 function itemSetter<Item>(name: string, field: Field, read: (item: Item) => unknown) {
@@ -89,7 +130,9 @@ function itemSetter<Item>(name: string, field: Field, read: (item: Item) => unkn
 }
 
 function listSetter<Item>(name: string, field: Field, read: (item: Item) => unknown) {
-  return attrSetter(name, (values: CArray<Item>, num_values: number) => list(field, readArray(values, num_values, read)));
+  return attrSetter(name, (values: CArray<Item>, num_values: number) =>
+    list(field, readArray(values, num_values, read)),
+  );
 }
 
 const copyBytes = (data: Bytes | null, length: number) => new Uint8Array(readBytes(data, length));
@@ -102,9 +145,15 @@ function readBlocks(blocks: CArray<Bytes | null>, lengths: CArray<number>, count
 }
 
 /** The string may hold any bytes. */
-export const TF_SetAttrString = attrSetter("TF_SetAttrString", (value: Bytes | null, length: number) => single("s", copyBytes(value, length)));
+export const TF_SetAttrString = attrSetter("TF_SetAttrString", (value: Bytes | null, length: number) =>
+  single("s", copyBytes(value, length)),
+);
 /** Each string is given as to `TF_SetAttrString`. */
-export const TF_SetAttrStringList = attrSetter("TF_SetAttrStringList", (values: CArray<Bytes | null>, lengths: CArray<number>, num_values: number) => list("s", readBlocks(values, lengths, num_values)));
+export const TF_SetAttrStringList = attrSetter(
+  "TF_SetAttrStringList",
+  (values: CArray<Bytes | null>, lengths: CArray<number>, num_values: number) =>
+    list("s", readBlocks(values, lengths, num_values)),
+);
 /** Sets an `int`. */
 export const TF_SetAttrInt = itemSetter("TF_SetAttrInt", "i", readWide);
 /** Sets a `list(int)`. */
@@ -135,10 +184,16 @@ export const TF_SetAttrShape = attrSetter("TF_SetAttrShape", (dims: CArray<Int64
 );
 
 /** Each shape is given as to `TF_SetAttrShape`. */
-export const TF_SetAttrShapeList = attrSetter("TF_SetAttrShapeList", (dims: CArray<CArray<Int64>>, num_dims: CArray<number>, num_shapes: number) => {
-  const ranks = readArray(num_dims, num_shapes, readInteger);
-  return list("shape", readArray(dims, num_shapes, (sizes, position) => shapeToProto(readShape(sizes, ranks[position]))));
-});
+export const TF_SetAttrShapeList = attrSetter(
+  "TF_SetAttrShapeList",
+  (dims: CArray<CArray<Int64>>, num_dims: CArray<number>, num_shapes: number) => {
+    const ranks = readArray(num_dims, num_shapes, readInteger);
+    return list(
+      "shape",
+      readArray(dims, num_shapes, (sizes, position) => shapeToProto(readShape(sizes, ranks[position]))),
+    );
+  },
+);
 
 function setAttr(desc: Description, name: string, value: AttrValue): void {
   live(TF_OperationDescription, desc).builder.setAttr(readString(name), value);
@@ -150,32 +205,51 @@ function readTensor(tensor: TF_Tensor) {
 }
 
 /** Takes a serialised `TensorShapeProto`. */
-export const TF_SetAttrTensorShapeProto = reporting("TF_SetAttrTensorShapeProto", undefined,
+export const TF_SetAttrTensorShapeProto = reporting(
+  "TF_SetAttrTensorShapeProto",
+  undefined,
   (desc: Description, attr_name: string, proto: Bytes | null, proto_len: number) =>
-    setAttr(desc, attr_name, single("shape", parseMessage(TensorShapeProtoSchema, copyBytes(proto, proto_len)))),
+    setAttr(desc, attr_name, single("shape", parseBytes(TensorShapeProtoSchema, proto, proto_len))),
 );
 
 /** Takes serialised `TensorShapeProto`s. */
-export const TF_SetAttrTensorShapeProtoList = reporting("TF_SetAttrTensorShapeProtoList", undefined,
-  (desc: Description, attr_name: string, protos: CArray<Bytes | null>, proto_lens: CArray<number>, num_shapes: number) => {
-    const shapes = readBlocks(protos, proto_lens, num_shapes).map((bytes) => parseMessage(TensorShapeProtoSchema, bytes));
+export const TF_SetAttrTensorShapeProtoList = reporting(
+  "TF_SetAttrTensorShapeProtoList",
+  undefined,
+  (
+    desc: Description,
+    attr_name: string,
+    protos: CArray<Bytes | null>,
+    proto_lens: CArray<number>,
+    num_shapes: number,
+  ) => {
+    const shapes = readBlocks(protos, proto_lens, num_shapes).map((bytes) =>
+      parseMessage(TensorShapeProtoSchema, bytes),
+    );
     setAttr(desc, attr_name, list("shape", shapes));
   },
 );
 
 /** Takes a copy of the tensor's elements. */
-export const TF_SetAttrTensor = reporting("TF_SetAttrTensor", undefined, (desc: Description, attr_name: string, value: TF_Tensor) =>
-  setAttr(desc, attr_name, single("tensor", readTensor(value))),
+export const TF_SetAttrTensor = reporting(
+  "TF_SetAttrTensor",
+  undefined,
+  (desc: Description, attr_name: string, value: TF_Tensor) =>
+    setAttr(desc, attr_name, single("tensor", readTensor(value))),
 );
 
 /** Takes a copy of each tensor's elements. */
-export const TF_SetAttrTensorList = reporting("TF_SetAttrTensorList", undefined,
+export const TF_SetAttrTensorList = reporting(
+  "TF_SetAttrTensorList",
+  undefined,
   (desc: Description, attr_name: string, values: CArray<TF_Tensor>, num_values: number) =>
     setAttr(desc, attr_name, list("tensor", readArray(values, num_values, readTensor))),
 );
 
 /** Sets an attr of any kind from a serialised `AttrValue`. */
-export const TF_SetAttrValueProto = reporting("TF_SetAttrValueProto", undefined,
+export const TF_SetAttrValueProto = reporting(
+  "TF_SetAttrValueProto",
+  undefined,
   (desc: Description, attr_name: string, proto: Bytes | null, proto_len: number) =>
-    setAttr(desc, attr_name, parseMessage(AttrValueSchema, copyBytes(proto, proto_len))),
+    setAttr(desc, attr_name, parseBytes(AttrValueSchema, proto, proto_len)),
 );

@@ -12,7 +12,7 @@ import {
   shapeToProto,
   VersionDefSchema,
 } from "@eagerflow/core/formats";
-import { evaluateConstant, outputAt, type Port } from "@eagerflow/core/formats/editable";
+import { evaluateConstant, outputAt } from "@eagerflow/core/formats/editable";
 import { tensorType } from "@eagerflow/core/runtime";
 import { ensure } from "@eagerflow/core/tensor";
 import {
@@ -28,10 +28,9 @@ import {
   readSize,
   readString,
   type TF_Bool,
-  writeArray,
-  writeOne,
 } from "../convention/arguments.ts";
 import { deleter, plain, reporting } from "../convention/functions.ts";
+import { writeItems, writeOne } from "../convention/results.ts";
 import { bufferOf, type TF_Buffer, writeMessage } from "../objects/buffer.ts";
 import { liveGraph, ownPort, TF_Graph, type TF_Operation, type TF_Output } from "../objects/graph.ts";
 import { TF_Tensor } from "../objects/tensor.ts";
@@ -45,20 +44,27 @@ export const TF_DeleteGraph = deleter("TF_DeleteGraph", TF_Graph);
 /** The operation of that name, or null. */
 export const TF_GraphOperationByName = plain(
   "TF_GraphOperationByName",
-  (graph: TF_Graph, oper_name: string): TF_Operation | null => liveGraph(graph).operation(readString(oper_name)) ?? null,
+  (graph: TF_Graph, oper_name: string): TF_Operation | null =>
+    liveGraph(graph).operation(readString(oper_name)) ?? null,
 );
 
 /** Each operation in turn, and then null. `pos[0]` starts as 0. */
-export const TF_GraphNextOperation = plain("TF_GraphNextOperation", (graph: TF_Graph, pos: Out<number>): TF_Operation | null => {
-  const position = readSize(checkArray(pos)[0]);
-  const oper = liveGraph(graph).operations[position] ?? null;
-  if (oper !== null) writeOne(pos, position + 1);
-  return oper;
-});
+export const TF_GraphNextOperation = plain(
+  "TF_GraphNextOperation",
+  (graph: TF_Graph, pos: Out<number>): TF_Operation | null => {
+    const position = readSize(checkArray(pos)[0]);
+    const oper = liveGraph(graph).operations[position] ?? null;
+    if (oper !== null) writeOne(pos, position + 1);
+    return oper;
+  },
+);
 
 /** Writes the graph and its functions as a `GraphDef`. */
-export const TF_GraphToGraphDef = reporting("TF_GraphToGraphDef", undefined, (graph: TF_Graph, output_graph_def: TF_Buffer) =>
-  writeMessage(output_graph_def, GraphDefSchema, liveGraph(graph).toGraphDef()),
+export const TF_GraphToGraphDef = reporting(
+  "TF_GraphToGraphDef",
+  undefined,
+  (graph: TF_Graph, output_graph_def: TF_Buffer) =>
+    writeMessage(output_graph_def, GraphDefSchema, liveGraph(graph).toGraphDef()),
 );
 
 /** Writes the `OpDef` of an op, or of one of the graph's functions. */
@@ -66,18 +72,28 @@ export const TF_GraphGetOpDef = reporting(
   "TF_GraphGetOpDef",
   undefined,
   (graph: TF_Graph, op_name: string, output_op_def: TF_Buffer) =>
-    writeMessage(output_op_def, OpDefSchema, liveGraph(graph).functions.signatureOf(readString(op_name)) ?? findOpDef(op_name)),
+    writeMessage(
+      output_op_def,
+      OpDefSchema,
+      liveGraph(graph).functions.signatureOf(readString(op_name)) ?? findOpDef(op_name),
+    ),
 );
 
 /** Writes a `VersionDef`. */
-export const TF_GraphVersions = reporting("TF_GraphVersions", undefined, (graph: TF_Graph, output_version_def: TF_Buffer) =>
-  writeMessage(output_version_def, VersionDefSchema, liveGraph(graph).versions),
+export const TF_GraphVersions = reporting(
+  "TF_GraphVersions",
+  undefined,
+  (graph: TF_Graph, output_version_def: TF_Buffer) =>
+    writeMessage(output_version_def, VersionDefSchema, liveGraph(graph).versions),
 );
 
 /** Whether an op that has no shape function is refused. It starts on. */
-export const TF_SetRequireShapeInferenceFns = plain("TF_SetRequireShapeInferenceFns", (graph: TF_Graph, require: TF_Bool): void => {
-  liveGraph(graph).requiresShapeFunctions = readBool(require);
-});
+export const TF_SetRequireShapeInferenceFns = plain(
+  "TF_SetRequireShapeInferenceFns",
+  (graph: TF_Graph, require: TF_Bool): void => {
+    liveGraph(graph).requiresShapeFunctions = readBool(require);
+  },
+);
 
 /** Merges a shape into what is known of the output's. A conflict is `TF_INVALID_ARGUMENT`. */
 export const TF_GraphSetTensorShape = reporting(
@@ -102,16 +118,23 @@ export const TF_GraphGetTensorShape = reporting(
     const { shape } = outputAt(ownPort(graph, output)).type;
     const rank = shape?.length ?? -1;
     ensure(readInteger(num_dims) === rank, () => `num_dims is ${num_dims}, but the rank is ${rank}`);
-    if (shape !== null) writeArray(dims, rank, shape);
+    if (shape !== null) writeItems(dims, rank, shape);
   },
 );
 
 /** A `HandleData` of what a resource or a list holds, or null if that is unknown. */
-export const TF_GetHandleShapeAndType = plain("TF_GetHandleShapeAndType", (graph: TF_Graph, output: TF_Output): TF_Buffer | null => {
-  const { oper, index } = ownPort(graph, output);
-  const shapeAndType = oper.heldTypes(index).map(({ dtype, shape }) => ({ shape: shapeToProto(shape), dtype: dtypeToCode(dtype) }));
-  return shapeAndType.length === 0 ? null : bufferOf(HandleDataSchema, create(HandleDataSchema, { isSet: true, shapeAndType }));
-});
+export const TF_GetHandleShapeAndType = plain(
+  "TF_GetHandleShapeAndType",
+  (graph: TF_Graph, output: TF_Output): TF_Buffer | null => {
+    const { oper, index } = ownPort(graph, output);
+    const shapeAndType = oper
+      .heldTypes(index)
+      .map(({ dtype, shape }) => ({ shape: shapeToProto(shape), dtype: dtypeToCode(dtype) }));
+    return shapeAndType.length === 0
+      ? null
+      : bufferOf(HandleDataSchema, create(HandleDataSchema, { isSet: true, shapeAndType }));
+  },
+);
 
 /** Takes a serialised `HandleData`. Only later nodes see it. */
 export const TF_SetHandleShapeAndType = reporting(
@@ -120,7 +143,10 @@ export const TF_SetHandleShapeAndType = reporting(
   (graph: TF_Graph, output: TF_Output, proto: Bytes | null, proto_len: number): void => {
     const { oper, index } = ownPort(graph, output);
     const { shapeAndType } = parseMessage(HandleDataSchema, readBytes(proto, proto_len));
-    oper.setHeldTypes(index, shapeAndType.map(({ dtype, shape }) => tensorType(dtypeFromCode(dtype), shapeFromProto(shape))));
+    oper.setHeldTypes(
+      index,
+      shapeAndType.map(({ dtype, shape }) => tensorType(dtypeFromCode(dtype), shapeFromProto(shape))),
+    );
   },
 );
 

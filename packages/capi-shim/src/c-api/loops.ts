@@ -1,9 +1,10 @@
 // tensorflow/c/c_api.h: while loops.
 import { LoopBuilder } from "@eagerflow/core/formats/editable";
 import { ensure } from "@eagerflow/core/tensor";
-import { type CArray, checkArray, type Out, readArray, readString, writeArray } from "../convention/arguments.ts";
+import { type CArray, checkArray, type Out, readArray, readString } from "../convention/arguments.ts";
 import { plain, reporting } from "../convention/functions.ts";
 import { live, unexpected } from "../convention/misuse.ts";
+import { writeItems } from "../convention/results.ts";
 import { liveGraph, readPort, readPorts, TF_Graph, type TF_Output, toOutput } from "../objects/graph.ts";
 import type { TF_Status } from "../objects/status.ts";
 
@@ -22,21 +23,25 @@ export interface TF_WhileParams {
 /** By the graph of the condition, since the struct itself may be copied. */
 const loops = new WeakMap<TF_Graph, LoopBuilder>();
 
-const start = reporting("TF_NewWhile", null, (g: TF_Graph, inputs: CArray<TF_Output>, ninputs: number): TF_WhileParams => {
-  const loop = new LoopBuilder(liveGraph(g), readPorts(inputs, ninputs));
-  const cond_graph = new TF_Graph(loop.cond.graph);
-  loops.set(cond_graph, loop);
-  return {
-    ninputs: loop.cond.inputs.length,
-    cond_graph,
-    cond_inputs: loop.cond.inputs.map(toOutput),
-    cond_output: toOutput(null),
-    body_graph: new TF_Graph(loop.body.graph),
-    body_inputs: loop.body.inputs.map(toOutput),
-    body_outputs: loop.body.inputs.map(() => toOutput(null)),
-    name: null,
-  };
-});
+const start = reporting(
+  "TF_NewWhile",
+  null,
+  (g: TF_Graph, inputs: CArray<TF_Output>, ninputs: number): TF_WhileParams => {
+    const loop = new LoopBuilder(liveGraph(g), readPorts(inputs, ninputs));
+    const cond_graph = new TF_Graph(loop.cond.graph);
+    loops.set(cond_graph, loop);
+    return {
+      ninputs: loop.cond.inputs.length,
+      cond_graph,
+      cond_inputs: loop.cond.inputs.map(toOutput),
+      cond_output: toOutput(null),
+      body_graph: new TF_Graph(loop.body.graph),
+      body_inputs: loop.body.inputs.map(toOutput),
+      body_outputs: loop.body.inputs.map(() => toOutput(null)),
+      name: null,
+    };
+  },
+);
 
 /** Starts a loop over variables that begin as `inputs`, with an empty graph for its condition and one for its body. */
 export function TF_NewWhile(...args: Parameters<typeof start>): TF_WhileParams {
@@ -57,24 +62,28 @@ function deleteAll(graphs: readonly TF_Graph[]): void {
   }
 }
 
-const finish = reporting("TF_FinishWhile", undefined, (params: TF_WhileParams, outputs: Out<TF_Output | null>): void => {
-  const graphs = graphsOf(params);
-  checkArray(outputs);
-  try {
-    const { cond_output, body_outputs, name } = params;
-    const loop = loops.get(graphs[0]);
-    ensure(loop, () => "The TF_WhileParams must come from a TF_NewWhile that succeeded");
-    ensure(cond_output?.oper, () => "cond_output is not set");
-    const results = readArray(body_outputs, loop.body.inputs.length, (result, position) => {
-      ensure(result?.oper, () => `body_outputs[${position}] is not set`);
-      return readPort(result);
-    });
-    ensure(name !== null, () => "The loop has no name");
-    writeArray(outputs, results.length, loop.finish(readString(name), readPort(cond_output), results).map(toOutput));
-  } finally {
-    deleteAll(graphs);
-  }
-});
+const finish = reporting(
+  "TF_FinishWhile",
+  undefined,
+  (params: TF_WhileParams, outputs: Out<TF_Output | null>): void => {
+    const graphs = graphsOf(params);
+    checkArray(outputs);
+    try {
+      const { cond_output, body_outputs, name } = params;
+      const loop = loops.get(graphs[0]);
+      ensure(loop, () => "The TF_WhileParams must come from a TF_NewWhile that succeeded");
+      ensure(cond_output?.oper, () => "cond_output is not set");
+      const results = readArray(body_outputs, loop.body.inputs.length, (result, position) => {
+        ensure(result?.oper, () => `body_outputs[${position}] is not set`);
+        return readPort(result);
+      });
+      ensure(name !== null, () => "The loop has no name");
+      writeItems(outputs, results.length, loop.finish(readString(name), readPort(cond_output), results).map(toOutput));
+    } finally {
+      deleteAll(graphs);
+    }
+  },
+);
 
 /** Adds the loop to the outer graph, and writes the final values of its variables. Its two graphs are deleted either way. */
 export function TF_FinishWhile(params: TF_WhileParams, status: TF_Status, outputs: Out<TF_Output | null>): void {

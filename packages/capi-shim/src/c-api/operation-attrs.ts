@@ -1,10 +1,19 @@
 // tensorflow/c/c_api.h: reading an operation's attrs.
-import { type AttrValue, type AttrValue_ListValue, AttrValueSchema, attrTypeOfProto, opDefName, shapeFromProto, tableName, TensorShapeProtoSchema, tensorFromProto } from "@eagerflow/core/formats";
+import {
+  type AttrValue,
+  type AttrValue_ListValue,
+  AttrValueSchema,
+  attrTypeOfProto,
+  shapeFromProto,
+  TensorShapeProtoSchema,
+  tableName,
+  tensorFromProto,
+} from "@eagerflow/core/formats";
 import { ensure, StatusError } from "@eagerflow/core/tensor";
 import { TF_ATTR_PLACEHOLDER, TF_ATTR_STRING, type TF_AttrType } from "../constants.ts";
-import { checkArray, checkIndex, type Int64, type Out, readInteger, readSize, readString, writeArray, writeOne } from "../convention/arguments.ts";
+import { type Int64, type Out, readInteger, readSize, readString } from "../convention/arguments.ts";
 import { plain, reporting } from "../convention/functions.ts";
-import { unexpected } from "../convention/misuse.ts";
+import { toInt64, writeItems, writeOne, writeStrings } from "../convention/results.ts";
 import { ATTR_TYPES } from "../objects/attr-types.ts";
 import { bufferOf, type TF_Buffer, writeMessage } from "../objects/buffer.ts";
 import { liveOperation, type TF_Operation } from "../objects/graph.ts";
@@ -77,23 +86,30 @@ export function TF_OperationGetAttrMetadata(...args: Parameters<typeof describe>
   return describe(...args) ?? { is_list: 0, list_size: -1, type: TF_ATTR_STRING, total_size: -1 };
 }
 
-function readStorage(storage: Uint8Array): Uint8Array {
-  if (!(storage instanceof Uint8Array)) throw unexpected("a Uint8Array", storage);
-  return storage;
-}
-
 /** Writes up to `max_length` of its bytes. */
-export const TF_OperationGetAttrString = reporting("TF_OperationGetAttrString", undefined,
+export const TF_OperationGetAttrString = reporting(
+  "TF_OperationGetAttrString",
+  undefined,
   (oper: TF_Operation, attr_name: string, value: Uint8Array | null, max_length: number): void => {
-    writeArray(value, max_length, itemIn(attrOf(oper, attr_name), "s", attr_name));
+    writeItems(value, max_length, itemIn(attrOf(oper, attr_name), "s", attr_name));
   },
 );
 
 /** Fills `storage` with the strings, and `values` with a view of each. */
-export const TF_OperationGetAttrStringList = reporting("TF_OperationGetAttrStringList", undefined,
-  (oper: TF_Operation, attr_name: string, values: Out<Uint8Array | null> | null, lengths: Out<number> | null, max_values: number, storage: Uint8Array | null, storage_size: number): void => {
+export const TF_OperationGetAttrStringList = reporting(
+  "TF_OperationGetAttrStringList",
+  undefined,
+  (
+    oper: TF_Operation,
+    attr_name: string,
+    values: Out<Uint8Array | null> | null,
+    lengths: Out<number> | null,
+    max_values: number,
+    storage: Uint8Array | null,
+    storage_size: number,
+  ): void => {
     const strings = itemsIn(attrOf(oper, attr_name), "s", attr_name).slice(0, readSize(max_values));
-    writeStrings(strings, values, lengths, storage, storage_size);
+    writeStrings(strings, values, lengths, max_values, storage, storage_size);
   },
 );
 
@@ -104,13 +120,23 @@ function itemGetter<Name extends Field, Value>(name: string, field: Name, conver
 }
 
 function listGetter<Name extends Field, Value>(name: string, field: Name, convert: (item: ItemOf<Name>) => Value) {
-  return reporting(name, undefined, (oper: TF_Operation, attr_name: string, values: Out<Value | null> | null, max_values: number): void => {
-    const items = field === "tensor" ? onlyItemsIn(foundAttr(oper, attr_name), field, attr_name) : itemsIn(attrOf(oper, attr_name), field, attr_name);
-    writeArray(values, max_values, items.slice(0, readSize(max_values)).map((item) => convert(item)));
-  });
+  return reporting(
+    name,
+    undefined,
+    (oper: TF_Operation, attr_name: string, values: Out<Value | null> | null, max_values: number): void => {
+      const items =
+        field === "tensor"
+          ? onlyItemsIn(foundAttr(oper, attr_name), field, attr_name)
+          : itemsIn(attrOf(oper, attr_name), field, attr_name);
+      writeItems(
+        values,
+        max_values,
+        items.slice(0, readSize(max_values)).map((item) => convert(item)),
+      );
+    },
+  );
 }
 
-const toInt64 = (value: bigint): Int64 => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
 const toTensor = (proto: ItemOf<"tensor">) => TF_Tensor.from(tensorFromProto(proto));
 
 /** One past 2^53 is a `bigint`. */
@@ -134,36 +160,71 @@ export const TF_OperationGetAttrTensor = itemGetter("TF_OperationGetAttrTensor",
 /** Writes up to `max_values` new tensors, for the caller to delete. */
 export const TF_OperationGetAttrTensorList = listGetter("TF_OperationGetAttrTensorList", "tensor", toTensor);
 /** Writes up to `max_values` new buffers of `TensorShapeProto`, for the caller to delete. */
-export const TF_OperationGetAttrTensorShapeProtoList = listGetter("TF_OperationGetAttrTensorShapeProtoList", "shape", (shape) => bufferOf(TensorShapeProtoSchema, shape));
+export const TF_OperationGetAttrTensorShapeProtoList = listGetter(
+  "TF_OperationGetAttrTensorShapeProtoList",
+  "shape",
+  (shape) => bufferOf(TensorShapeProtoSchema, shape),
+);
 
 /** Writes up to `num_dims` dimensions. An unknown rank has none. */
-export const TF_OperationGetAttrShape = reporting("TF_OperationGetAttrShape", undefined,
+export const TF_OperationGetAttrShape = reporting(
+  "TF_OperationGetAttrShape",
+  undefined,
   (oper: TF_Operation, attr_name: string, value: Out<Int64> | null, num_dims: number): void => {
     const shape = shapeFromProto(itemIn(foundAttr(oper, attr_name), "shape", attr_name));
-    writeArray(value, Math.max(0, readInteger(num_dims)), shape ?? []);
+    writeItems(value, Math.max(0, readInteger(num_dims)), shape ?? []);
   },
 );
 
 /** Fills `storage` with the dimensions, `dims` with an array for each shape, and `num_dims` with its rank or -1. */
-export const TF_OperationGetAttrShapeList = reporting("TF_OperationGetAttrShapeList", undefined,
-  (oper: TF_Operation, attr_name: string, dims: Out<number[] | null> | null, num_dims: Out<number> | null, num_shapes: number, storage: Out<Int64> | null, storage_size: number): void => {
-    const shapes = onlyItemsIn(foundAttr(oper, attr_name), "shape", attr_name).slice(0, readSize(num_shapes)).map(shapeFromProto);
+export const TF_OperationGetAttrShapeList = reporting(
+  "TF_OperationGetAttrShapeList",
+  undefined,
+  (
+    oper: TF_Operation,
+    attr_name: string,
+    dims: Out<number[] | null> | null,
+    num_dims: Out<number> | null,
+    num_shapes: number,
+    storage: Out<Int64> | null,
+    storage_size: number,
+  ): void => {
+    const shapes = onlyItemsIn(foundAttr(oper, attr_name), "shape", attr_name)
+      .slice(0, readSize(num_shapes))
+      .map(shapeFromProto);
     const all = shapes.flatMap((shape) => shape ?? []);
-    ensure(all.length <= readSize(storage_size), () => `The shapes have ${all.length} dimensions, but storage_size is ${storage_size}`);
-    writeArray(storage, storage_size, all);
-    writeArray(num_dims, num_shapes, shapes.map((shape) => shape?.length ?? -1));
-    writeArray(dims, num_shapes, shapes.map((shape) => shape && [...shape]));
+    ensure(
+      all.length <= readSize(storage_size),
+      () => `The shapes have ${all.length} dimensions, but storage_size is ${storage_size}`,
+    );
+    writeItems(storage, storage_size, all);
+    writeItems(
+      num_dims,
+      num_shapes,
+      shapes.map((shape) => shape?.length ?? -1),
+    );
+    writeItems(
+      dims,
+      num_shapes,
+      shapes.map((shape) => shape && [...shape]),
+    );
   },
 );
 
 /** Writes a `TensorShapeProto`. */
-export const TF_OperationGetAttrTensorShapeProto = reporting("TF_OperationGetAttrTensorShapeProto", undefined,
-  (oper: TF_Operation, attr_name: string, value: TF_Buffer) => writeMessage(value, TensorShapeProtoSchema, itemIn(attrOf(oper, attr_name), "shape", attr_name)),
+export const TF_OperationGetAttrTensorShapeProto = reporting(
+  "TF_OperationGetAttrTensorShapeProto",
+  undefined,
+  (oper: TF_Operation, attr_name: string, value: TF_Buffer) =>
+    writeMessage(value, TensorShapeProtoSchema, itemIn(attrOf(oper, attr_name), "shape", attr_name)),
 );
 
 /** Writes an attr of any kind as an `AttrValue`. */
-export const TF_OperationGetAttrValueProto = reporting("TF_OperationGetAttrValueProto", undefined,
-  (oper: TF_Operation, attr_name: string, output_attr_value: TF_Buffer) => writeMessage(output_attr_value, AttrValueSchema, attrOf(oper, attr_name)),
+export const TF_OperationGetAttrValueProto = reporting(
+  "TF_OperationGetAttrValueProto",
+  undefined,
+  (oper: TF_Operation, attr_name: string, output_attr_value: TF_Buffer) =>
+    writeMessage(output_attr_value, AttrValueSchema, attrOf(oper, attr_name)),
 );
 
 function attrNames(oper: TF_Operation): Uint8Array[] {
@@ -174,11 +235,18 @@ function attrNames(oper: TF_Operation): Uint8Array[] {
 export const TF_OperationGetNumAttrs = plain("TF_OperationGetNumAttrs", (oper: TF_Operation) => attrNames(oper).length);
 
 /** The bytes in the name of attr `i`, or -1 if there is none. */
-export const TF_OperationGetAttrNameLength = plain("TF_OperationGetAttrNameLength", (oper: TF_Operation, i: number) => attrNames(oper)[readInteger(i)]?.length ?? -1);
+export const TF_OperationGetAttrNameLength = plain(
+  "TF_OperationGetAttrNameLength",
+  (oper: TF_Operation, i: number) => attrNames(oper)[readInteger(i)]?.length ?? -1,
+);
 
 /** Writes the name of attr `i`, with no zero after it. */
-export const TF_OperationGetAttrName = reporting("TF_OperationGetAttrName", undefined, (oper: TF_Operation, i: number, output: Uint8Array): void => {
-  const name = attrNames(oper)[readInteger(i)];
-  if (name === undefined) throw new StatusError("OUT_OF_RANGE", `Operation ${oper.name} has no attr number ${i}`);
-  writeArray(output, name.length, name);
-});
+export const TF_OperationGetAttrName = reporting(
+  "TF_OperationGetAttrName",
+  undefined,
+  (oper: TF_Operation, i: number, output: Uint8Array): void => {
+    const name = attrNames(oper)[readInteger(i)];
+    if (name === undefined) throw new StatusError("OUT_OF_RANGE", `Operation ${oper.name} has no attr number ${i}`);
+    writeItems(output, name.length, name);
+  },
+);

@@ -2,10 +2,20 @@
 import { AttrValueSchema, dtypeToCode, NodeDefSchema } from "@eagerflow/core/formats";
 import { type Operation, outputAt, type Port } from "@eagerflow/core/formats/editable";
 import type { TF_DataType } from "../constants.ts";
-import { checkIndex, type Out, readString, writeArray } from "../convention/arguments.ts";
+import { checkIndex, type Out, readString } from "../convention/arguments.ts";
 import { plain, reporting } from "../convention/functions.ts";
+import { writeItems } from "../convention/results.ts";
 import { readBuffer, readMessage, type TF_Buffer, writeMessage } from "../objects/buffer.ts";
-import { liveGraph, liveOperation, readPort, type TF_Graph, type TF_Input, type TF_Operation, type TF_Output, toOutput } from "../objects/graph.ts";
+import {
+  liveGraph,
+  liveOperation,
+  readPort,
+  type TF_Graph,
+  type TF_Input,
+  type TF_Operation,
+  type TF_Output,
+  toOutput,
+} from "../objects/graph.ts";
 
 /** A reference's `DataType` is this much more than that of the values in its variable. */
 const REFERENCE_OFFSET = 100;
@@ -36,9 +46,15 @@ export const TF_OperationNumOutputs = getter("TF_OperationNumOutputs", ({ output
 /** With lists flattened, and without control inputs. */
 export const TF_OperationNumInputs = getter("TF_OperationNumInputs", ({ inputs }) => inputs.length);
 /** How many operations it waits for. */
-export const TF_OperationNumControlInputs = getter("TF_OperationNumControlInputs", ({ controlInputs }) => controlInputs.size);
+export const TF_OperationNumControlInputs = getter(
+  "TF_OperationNumControlInputs",
+  ({ controlInputs }) => controlInputs.size,
+);
 /** How many operations wait for it. */
-export const TF_OperationNumControlOutputs = getter("TF_OperationNumControlOutputs", ({ controlOutputs }) => controlOutputs.size);
+export const TF_OperationNumControlOutputs = getter(
+  "TF_OperationNumControlOutputs",
+  ({ controlOutputs }) => controlOutputs.size,
+);
 
 /** That of a reference variable is 100 more than the dtype of its values. */
 export const TF_OperationOutputType = plain("TF_OperationOutputType", (oper_out: TF_Output): TF_DataType => {
@@ -53,7 +69,9 @@ export const TF_OperationInputType = plain("TF_OperationInputType", (oper_in: TF
 });
 
 function lengthGetter(name: string, side: "inputs" | "outputs") {
-  return reporting(name, -1, (oper: TF_Operation, arg_name: string) => liveOperation(oper).argumentLength(side, readString(arg_name)));
+  return reporting(name, -1, (oper: TF_Operation, arg_name: string) =>
+    liveOperation(oper).argumentLength(side, readString(arg_name)),
+  );
 }
 
 /** How many tensors the named output stands for. */
@@ -68,9 +86,12 @@ export const TF_OperationInput = plain("TF_OperationInput", (oper_in: TF_Input):
 });
 
 /** Writes the output that each input reads. */
-export const TF_OperationAllInputs = plain("TF_OperationAllInputs", (oper: TF_Operation, inputs: Out<TF_Output | null> | null, max_inputs: number): void => {
-  writeArray(inputs, max_inputs, liveOperation(oper).inputs.map(toOutput));
-});
+export const TF_OperationAllInputs = plain(
+  "TF_OperationAllInputs",
+  (oper: TF_Operation, inputs: Out<TF_Output | null> | null, max_inputs: number): void => {
+    writeItems(inputs, max_inputs, liveOperation(oper).inputs.map(toOutput));
+  },
+);
 
 /** How many inputs read an output. */
 export const TF_OperationOutputNumConsumers = plain("TF_OperationOutputNumConsumers", (oper_out: TF_Output): number => {
@@ -79,17 +100,20 @@ export const TF_OperationOutputNumConsumers = plain("TF_OperationOutputNumConsum
 });
 
 /** Writes the inputs that read an output, and gives their number even if there is no room for all. */
-export const TF_OperationOutputConsumers = plain("TF_OperationOutputConsumers", (oper_out: TF_Output, consumers: Out<TF_Input | null> | null, max_consumers: number): number => {
-  const { oper, index } = readPort(oper_out);
-  const readers = oper.readersOf(index).map(toOutput);
-  writeArray(consumers, max_consumers, readers);
-  return readers.length;
-});
+export const TF_OperationOutputConsumers = plain(
+  "TF_OperationOutputConsumers",
+  (oper_out: TF_Output, consumers: Out<TF_Input | null> | null, max_consumers: number): number => {
+    const { oper, index } = readPort(oper_out);
+    const readers = oper.readersOf(index).map(toOutput);
+    writeItems(consumers, max_consumers, readers);
+    return readers.length;
+  },
+);
 
 function controlGetter(name: string, side: "controlInputs" | "controlOutputs") {
   return plain(name, (oper: TF_Operation, opers: Out<TF_Operation | null> | null, max_opers: number): number => {
     const found = liveOperation(oper)[side];
-    writeArray(opers, max_opers, [...found]);
+    writeItems(opers, max_opers, [...found]);
     return found.size;
   });
 }
@@ -100,38 +124,56 @@ export const TF_OperationGetControlInputs = controlGetter("TF_OperationGetContro
 export const TF_OperationGetControlOutputs = controlGetter("TF_OperationGetControlOutputs", "controlOutputs");
 
 /** Writes its `NodeDef`, with the defaults filled in. */
-export const TF_OperationToNodeDef = reporting("TF_OperationToNodeDef", undefined, (oper: TF_Operation, output_node_def: TF_Buffer) =>
-  writeMessage(output_node_def, NodeDefSchema, liveOperation(oper).toNodeDef()),
+export const TF_OperationToNodeDef = reporting(
+  "TF_OperationToNodeDef",
+  undefined,
+  (oper: TF_Operation, output_node_def: TF_Buffer) =>
+    writeMessage(output_node_def, NodeDefSchema, liveOperation(oper).toNodeDef()),
 );
 
 // A session that has run since an operation was added does not see these changes to it.
 
 function editor<Args extends unknown[]>(name: string, edit: (oper: Operation, ...args: Args) => void) {
-  return plain(name, (graph: TF_Graph, op: TF_Operation, ...args: Args): void => edit(liveGraph(graph).own(liveOperation(op)), ...args));
+  return plain(name, (graph: TF_Graph, op: TF_Operation, ...args: Args): void =>
+    edit(liveGraph(graph).own(liveOperation(op)), ...args),
+  );
 }
 
 /** Makes `dst` read `new_src`, whose shape must agree with that of the tensor that it read. */
-export const TF_UpdateEdge = reporting("TF_UpdateEdge", undefined, (graph: TF_Graph, new_src: TF_Output, dst: TF_Input) =>
-  liveGraph(graph).updateEdge(readPort(new_src), readPort(dst)),
+export const TF_UpdateEdge = reporting(
+  "TF_UpdateEdge",
+  undefined,
+  (graph: TF_Graph, new_src: TF_Output, dst: TF_Input) => liveGraph(graph).updateEdge(readPort(new_src), readPort(dst)),
 );
 
 /** Gives a `While` one more input. */
-export const TF_AddWhileInputHack = reporting("TF_AddWhileInputHack", undefined, (graph: TF_Graph, new_src: TF_Output, dst: TF_Operation) =>
-  liveGraph(graph).addLoopInput(readPort(new_src), liveOperation(dst)),
+export const TF_AddWhileInputHack = reporting(
+  "TF_AddWhileInputHack",
+  undefined,
+  (graph: TF_Graph, new_src: TF_Output, dst: TF_Operation) =>
+    liveGraph(graph).addLoopInput(readPort(new_src), liveOperation(dst)),
 );
 
 /** Sets an attr from a serialised `AttrValue`. */
-export const TF_SetAttr = reporting("TF_SetAttr", undefined, (graph: TF_Graph, op: TF_Operation, attr_name: string, attr_value_proto: TF_Buffer) =>
-  liveGraph(graph).setAttr(liveOperation(op), readString(attr_name), readMessage(attr_value_proto, AttrValueSchema)),
+export const TF_SetAttr = reporting(
+  "TF_SetAttr",
+  undefined,
+  (graph: TF_Graph, op: TF_Operation, attr_name: string, attr_value_proto: TF_Buffer) =>
+    liveGraph(graph).setAttr(liveOperation(op), readString(attr_name), readMessage(attr_value_proto, AttrValueSchema)),
 );
 
 /** Removes an attr, if it is there. */
-export const TF_ClearAttr = reporting("TF_ClearAttr", undefined, (graph: TF_Graph, op: TF_Operation, attr_name: string) =>
-  liveGraph(graph).setAttr(liveOperation(op), readString(attr_name), undefined),
+export const TF_ClearAttr = reporting(
+  "TF_ClearAttr",
+  undefined,
+  (graph: TF_Graph, op: TF_Operation, attr_name: string) =>
+    liveGraph(graph).setAttr(liveOperation(op), readString(attr_name), undefined),
 );
 
 /** Makes `op` wait for `input`. */
-export const TF_AddOperationControlInput = editor("TF_AddOperationControlInput", (oper, input: TF_Operation) => oper.addControlInput(liveOperation(input)));
+export const TF_AddOperationControlInput = editor("TF_AddOperationControlInput", (oper, input: TF_Operation) =>
+  oper.addControlInput(liveOperation(input)),
+);
 
 /** Makes it wait for no operation but those that it reads. */
 export const TF_RemoveAllControlInputs = editor("TF_RemoveAllControlInputs", (oper) => oper.removeControlInputs());

@@ -1,10 +1,16 @@
 // Reading C's parameters: integers, pointers with their lengths, and places to write results.
+import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
+import { parseMessage } from "@eagerflow/core/formats";
 import {
   byteStringToBytes,
   byteStringToText,
   bytesOf,
   bytesToByteString,
+  ensure,
+  MAX_RANK,
+  type PartialShape,
   textToByteString,
+  UNKNOWN,
 } from "@eagerflow/core/tensor";
 import { Misuse, unexpected } from "./misuse.ts";
 
@@ -93,24 +99,18 @@ export function readFunction<Callback>(callback: Callback): Callback {
   return callback;
 }
 
+/** The message in the first `length` bytes. */
+export function parseBytes<Schema extends DescMessage>(
+  schema: Schema,
+  data: Bytes | null,
+  length: number,
+): MessageShape<Schema> {
+  // The message keeps views of the bytes that it was parsed from.
+  return parseMessage(schema, new Uint8Array(readBytes(data, length)));
+}
+
 /** A `num_dims` of -1 is an unknown rank, and a negative dimension is unknown. */
 export function readShape(dims: CArray<Int64>, num_dims: number): PartialShape {
   ensure(readInteger(num_dims) <= MAX_RANK, () => `A shape has at most ${MAX_RANK} dimensions, not ${num_dims}`);
   return num_dims < 0 ? null : readArray(dims, num_dims, (size) => Math.max(readInteger(size), UNKNOWN));
-}
-
-/** Writes as many of `items` as there is room for, and gives that number. */
-export function writeArray<Item>(target: Out<Item> | null, room: number, items: ArrayLike<Item>): number {
-  const count = Math.min(readSize(room), items.length);
-  if (count > 0 && ArrayBuffer.isView(checkArray(target))) checkLength(count, (target as Out<Item>).length, "items");
-  const isWide = target instanceof BigInt64Array;
-  for (let index = 0; index < count; index++) {
-    (target as Out<unknown>)[index] = isWide ? BigInt(items[index] as Int64) : items[index];
-  }
-  return count;
-}
-
-/** Sets a `T*` that takes one value. */
-export function writeOne<Item>(target: Out<Item>, item: Item): void {
-  writeArray(target, 1, [item]);
 }

@@ -24,37 +24,44 @@ export function stringView(data: string): TF_StringView {
   return { data, len: utf8(data).length };
 }
 
-/** Writes as many of `items` as there is room for. */
-export function writeItems<Item>(target: Out<Item> | null, room: number, items: readonly Item[]): void {
-  const list = checkArray(target ?? []) as Out<Item | bigint>;
-  const count = checkLength(Math.min(readSize(room), items.length), list.length, "items");
+/** Writes as many of `items` as there is room for, and gives that number. */
+export function writeItems<Item>(target: Out<Item> | null, room: number, items: ArrayLike<Item>): number {
+  const count = Math.min(readSize(room), items.length);
+  if (count > 0 && ArrayBuffer.isView(checkArray(target))) checkLength(count, (target as Out<Item>).length, "items");
+  const isWide = target instanceof BigInt64Array;
   for (let index = 0; index < count; index++) {
-    list[index] = list instanceof BigInt64Array ? BigInt(items[index] as Int64) : items[index];
+    (target as Out<unknown>)[index] = isWide ? BigInt(items[index] as Int64) : items[index];
   }
+  return count;
+}
+
+/** Sets a `T*` that takes one value. */
+export function writeOne<Item>(target: Out<Item>, item: Item): void {
+  writeItems(target, 1, [item]);
 }
 
 /** Where a list of strings goes: each of `values` becomes a view of `storage`. */
 export type StringListTarget = [
-  values: Out<Uint8Array | null>,
-  lengths: Out<number>,
+  values: Out<Uint8Array | null> | null,
+  lengths: Out<number> | null,
   max_values: number,
   storage: Uint8Array | null,
   storage_size: number,
 ];
 
 export function writeStrings(
-  texts: readonly string[],
+  texts: readonly (string | Uint8Array)[],
   ...[values, lengths, room, storage, size]: StringListTarget
 ): void {
   const memory = readBytes(storage, size);
-  const items = texts.slice(0, readSize(room)).map(utf8);
+  const items = texts.slice(0, readSize(room)).map((text) => (typeof text === "string" ? utf8(text) : text));
   const sizes = items.map(({ length }) => length);
   writeItems(lengths, room, sizes);
   let end = 0;
   for (const [index, item] of items.entries()) {
     ensure(end + item.length <= memory.length, () => `${size} bytes of storage are too few for the strings`);
     memory.set(item, end);
-    checkArray(values)[index] = memory.subarray(end, end + item.length);
+    checkArray(values as Out<Uint8Array>)[index] = memory.subarray(end, end + item.length);
     end += item.length;
   }
 }

@@ -1,5 +1,6 @@
 import type { FunctionDef } from "@eagerflow/core/formats";
 import {
+  ContextFunctions,
   EditableGraph,
   type GraphImportOptions,
   type ImportResults,
@@ -11,6 +12,7 @@ import {
 import type { StatusError } from "@eagerflow/core/tensor";
 import { type CArray, readArray, readInteger } from "../convention/arguments.ts";
 import { deleted, live, Opaque, unexpected } from "../convention/misuse.ts";
+import { liveContext, type TFE_Context } from "./context.ts";
 
 /** A graph's operations last while it, or a session on it, has not been deleted. */
 const holders = new WeakMap<object, number>();
@@ -103,6 +105,10 @@ export class TF_Function extends Opaque {
     super();
     this.definition = definition;
   }
+}
+
+export function functionsOf(ctx: TFE_Context): ContextFunctions {
+  return ContextFunctions.of(liveContext(ctx));
 }
 
 /** How a `GraphDef` is to be imported. */

@@ -1,4 +1,4 @@
-import type { Callable, CallableSignature, ModelCallables } from "@eagerflow/core/formats/saved-model/calling";
+import type { Callable, CallableSignature, ModelCallables } from "@eagerflow/core/formats/editable";
 import type { Context } from "@eagerflow/core/runtime";
 import type { DType, PartialShape } from "@eagerflow/core/tensor";
 import { deleted, live, Opaque, type OpaqueClass } from "../convention/misuse.ts";
@@ -36,7 +36,11 @@ export class TF_SavedModel extends Opaque {
   }
 
   /** @internal */
-  lend<Lent, Contents>(type: new (model: TF_SavedModel, contents: Contents) => Lent, key: unknown, contents: () => Contents): Lent {
+  lend<Lent, Contents>(
+    type: new (model: TF_SavedModel, contents: Contents) => Lent,
+    key: unknown,
+    contents: () => Contents,
+  ): Lent {
     const parts = this.#parts.get(type) ?? new Map();
     this.#parts.set(type, parts);
     if (!parts.has(key)) parts.set(key, new type(this, contents()));

@@ -1,8 +1,8 @@
+import type { FunctionDef } from "@eagerflow/core/formats";
 import { EditableGraph, type OperationBuilder, type Port } from "@eagerflow/core/formats/editable";
 import type { Context, Tensor } from "@eagerflow/core/runtime";
 import { Opaque } from "../convention/misuse.ts";
 import { deleteContext } from "./context.ts";
-import { TF_Function } from "./graph.ts";
 import type { TFE_Op } from "./op.ts";
 
 /** A function that is being traced. */
@@ -95,10 +95,10 @@ export class TF_AbstractFunction extends Opaque {
   static readonly kind = "TF_AbstractFunction";
   readonly kind = TF_AbstractFunction.kind;
   /** @internal */
-  readonly definition: TF_Function["definition"];
+  readonly definition: FunctionDef;
 
   /** @internal */
-  constructor(definition: TF_Function["definition"]) {
+  constructor(definition: FunctionDef) {
     super();
     this.definition = definition;
   }

@@ -6,6 +6,7 @@ export * from "./contexts.ts";
 export * from "./coordination.ts";
 export * from "./custom-devices.ts";
 export * from "./executors.ts";
+export * from "./functions.ts";
 export * from "./handles.ts";
 export * from "./monitoring.ts";
 export * from "./ops.ts";

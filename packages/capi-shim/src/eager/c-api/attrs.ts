@@ -1,20 +1,9 @@
 // tensorflow/c/eager/c_api.h: the attrs of ops.
 import { create } from "@bufbuild/protobuf";
 import { AttrValueSchema, dtypeFromCode } from "@eagerflow/core/formats";
-import type { AttrKind, OpDefinition } from "@eagerflow/core/table";
-import { ensure, MAX_RANK, type PartialShape, UNKNOWN } from "@eagerflow/core/tensor";
-import {
-  TF_ATTR_BOOL,
-  TF_ATTR_FLOAT,
-  TF_ATTR_FUNC,
-  TF_ATTR_INT,
-  TF_ATTR_SHAPE,
-  TF_ATTR_STRING,
-  TF_ATTR_TENSOR,
-  TF_ATTR_TYPE,
-  type TF_AttrType,
-  type TF_DataType,
-} from "../../constants.ts";
+import type { OpDefinition } from "@eagerflow/core/table";
+import { ensure } from "@eagerflow/core/tensor";
+import { TF_ATTR_INT, type TF_AttrType, type TF_DataType } from "../../constants.ts";
 import {
   type Bytes,
   type CArray,
@@ -26,29 +15,20 @@ import {
   readFloat,
   readInt64,
   readInteger,
+  readShape,
   readSize,
   readString,
   readText,
 } from "../../convention/arguments.ts";
 import { plain, reporting } from "../../convention/functions.ts";
 import { live } from "../../convention/misuse.ts";
+import { ATTR_TYPES } from "../../objects/attr-types.ts";
 import { liveContext, type TFE_Context } from "../../objects/context.ts";
 import { declarationOf, liveOp, type TFE_Op } from "../../objects/op.ts";
 import { TF_Tensor } from "../../objects/tensor.ts";
 import { attrSetter, listSetter } from "../families.ts";
 
 // Attrs. Each keeps the first value that it is given, until the op is reset.
-
-const ATTR_TYPES: Record<AttrKind, TF_AttrType> = {
-  string: TF_ATTR_STRING,
-  int: TF_ATTR_INT,
-  float: TF_ATTR_FLOAT,
-  bool: TF_ATTR_BOOL,
-  type: TF_ATTR_TYPE,
-  shape: TF_ATTR_SHAPE,
-  tensor: TF_ATTR_TENSOR,
-  func: TF_ATTR_FUNC,
-};
 
 function attrTypeOf(definition: OpDefinition, name: string, isList: Out<number>): TF_AttrType {
   const declaration = declarationOf(definition, readString(name));
@@ -75,11 +55,6 @@ export const TFE_OpNameGetAttrType = reporting(
 
 function readType(value: TF_DataType): string {
   return dtypeFromCode(readInteger(value));
-}
-
-function readShape(dims: CArray<Int64>, num_dims: number): PartialShape {
-  ensure(readInteger(num_dims) <= MAX_RANK, () => `A shape has at most ${MAX_RANK} dimensions, not ${num_dims}`);
-  return num_dims < 0 ? null : readArray(dims, num_dims, (size) => Math.max(readInteger(size), UNKNOWN));
 }
 
 /** The bytes are read as UTF-8. */

@@ -2,5 +2,6 @@
 export * from "./attrs.ts";
 export * from "./clusters.ts";
 export * from "./contexts.ts";
+export * from "./functions.ts";
 export * from "./handles.ts";
 export * from "./ops.ts";

@@ -113,6 +113,8 @@ export class EditableGraph {
     const isWhole = !isCompound({ ...given, input: ports.map(() => "") });
     const signature = isWhole ? signatureNamed(given.op, this.functions) : undefined;
     const definition = signature === undefined ? stated : withDefaults(stated, signature);
+    const isRefused = this.requiresShapeFunctions && signature?.entry.lacksShapeFunction;
+    ensure(!isRefused, () => "it has no shape function; give it one, or stop requiring them of this graph");
     const node = analyse(definition, signature, ports, this.functions);
     if (isImport) applyShapeHints(node, hints);
     const oper = new Operation(this, definition, signature ?? node.definition, node);

@@ -1,5 +1,9 @@
-// Graphs as TensorFlow 1 and the C API have them: built node by node, edited, and run by name. The main entry never
-// imports this.
+// Graphs as TensorFlow 1 and the C API have them: built node by node, edited, and run by name. With them come
+// the C API's ways into checkpoints and SavedModels. The main entry never imports this.
+
+export { CheckpointListing } from "../checkpoint/listing.ts";
+export { MetaGraphDefSchema } from "../protobuf/generated/saved_model_pb.ts";
+export { type Callable, type CallableSignature, ModelCallables } from "../saved-model/callables.ts";
 export { evaluateConstant } from "./constants.ts";
 export { ContextFunctions } from "./context-functions.ts";
 export { OperationBuilder } from "./description.ts";

@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" />
 // The entry for Node and Deno, where nothing is downloaded: what a browser loads on first use is there from the start.
 import "./index.ts";
+import "./notebook/kernel.ts";
 import { supplyChunk } from "@eagerflow/core/table";
 import * as float16 from "@petamoriken/float16";
 import * as stages from "../packages/core/src/compiler/stages.ts";

@@ -64,7 +64,7 @@ export const settledDirectory: Files["settledDirectory"] = deferred("settledDire
  * browser empties that when the handler returns.
  *
  * @example
- * using folder = await tf.io.mount(event.dataTransfer);
+ * using folder = await tf.io.mount(dropEvent.dataTransfer);
  * const model = await tf.loadSavedModel(folder.uri);
  */
 export async function mount(source: DataTransfer | Iterable<MountItem> | File | FileSystemHandle): Promise<Mount> {

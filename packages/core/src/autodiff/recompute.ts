@@ -95,7 +95,7 @@ class Journal extends Differentiator {
  * trades time for memory, and gives the same gradients.
  *
  * @example
- * const block = tf.recomputeGrad((x) => x.matMul(up).relu().matMul(down));
+ * const block = tf.recomputeGrad((x: tf.Tensor) => x.matMul(up).relu().matMul(down));
  */
 export function recomputeGrad<Inputs extends unknown[], Result extends Structure>(
   body: (...inputs: Inputs) => Result,

@@ -46,6 +46,8 @@ export interface Ambient {
   /** Inside a function call: takes a tensor that fails if an op with no outputs to fail turns out to have. */
   onEffect: ((token: Tensor) => void) | undefined;
   cancellation: Cancellation | undefined;
+  /** Runs `work` once the current synchronous code has ended. */
+  defer: (work: () => void) => void;
 }
 
 export const NO_RECORDERS: readonly Recorder[] = [];
@@ -59,6 +61,7 @@ export const ambient = {
   claims: new Map(),
   onEffect: undefined,
   cancellation: undefined,
+  defer: (work) => queueMicrotask(work),
 } as unknown as Ambient;
 
 /** The context in which ops run now. */

@@ -9,6 +9,7 @@ import {
   type Slot,
 } from "../compiler/index.ts";
 import { type HostData, type StatusError, toStatusError } from "../tensor/index.ts";
+import { ambient } from "./ambient.ts";
 import type { Engine } from "./engine.ts";
 import { profiling } from "./probe.ts";
 import { Value } from "./value.ts";
@@ -182,7 +183,7 @@ export class Window {
     this.#firstOperation = operation;
     if (this.#isFlushScheduled) return;
     this.#isFlushScheduled = true;
-    queueMicrotask(() => {
+    ambient.defer(() => {
       this.#isFlushScheduled = false;
       this.flush();
     });

@@ -24,7 +24,7 @@ const ENTRIES = Object.fromEntries(
 
 const IMPORT_ON_SERVER = `
   // Deno sets up its Node globals on first use.
-  await import("node:process");
+  await import("node:module");
   const before = new Set(Reflect.ownKeys(globalThis));
   await import("./entries.js");
   console.log(JSON.stringify(Reflect.ownKeys(globalThis).filter((name) => !before.has(name)).map(String)));`;
@@ -101,8 +101,11 @@ export function describeApps(project: string, findTarball: () => string): void {
 
   const tool = (name: string) => join(root, "node_modules/.bin", name);
 
-  test("publint finds nothing", async () => {
-    expect(await run(project, [tool("publint"), "run", findTarball(), "--strict"])).toContain("All good");
+  test("publint has no error or warning", async () => {
+    const report = await run(project, [tool("publint"), "run", findTarball(), "--strict"]);
+    // It would rather have `imports` than the `browser` field that keeps gRPC out of pages. But a copy of dist/ alone
+    // could not resolve those.
+    expect(report.match(/^\d+\. .*/gm)).toEqual([expect.stringContaining("pkg.browser with an object value")]);
   });
 
   test("attw finds the types of every entry", { timeout: BUILD_TIMEOUT }, async () => {

@@ -5,6 +5,22 @@ import { ensure } from "../tensor/index.ts";
 
 /** A loop that never has to wait gives the event loop a turn this often, since only that can deliver an abort. */
 const TURN_MILLISECONDS = 25;
+let lastTurn = 0;
+
+const waiters = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** What to call when `signal` aborts. They share one listener, since Node warns of a leak past ten. */
+function waitersOn(signal: AbortSignal): Set<() => void> {
+  const known = waiters.get(signal);
+  if (known !== undefined) return known;
+  const waiting = new Set<() => void>();
+  const wakeAll = () => {
+    for (const wake of waiting) wake();
+  };
+  signal.addEventListener("abort", wakeAll, { once: true });
+  waiters.set(signal, waiting);
+  return waiting;
+}
 
 class SignalCancellation implements Cancellation {
   readonly signal: AbortSignal;
@@ -18,17 +34,19 @@ class SignalCancellation implements Cancellation {
   }
 
   *guard(steps: Steps): Steps {
+    const start = performance.now();
     try {
-      for (let turnDue = performance.now() + TURN_MILLISECONDS; ; ) {
+      for (let isRepeat = false; ; isRepeat = true) {
         this.check();
         const { done, value: awaited } = steps.next();
         if (done) return awaited;
         const wait = awaited instanceof Promise ? awaited : awaited.value.arrival;
         if (wait !== undefined) yield this.#unlessAborted(wait);
         if (!(awaited instanceof Promise)) yield awaited;
-        if (performance.now() < turnDue) continue;
+        // An op that waits only once is no loop, and many such may be queued behind one another.
+        if (!isRepeat || performance.now() < Math.max(start, lastTurn) + TURN_MILLISECONDS) continue;
         yield new Promise((resolve) => setTimeout(resolve));
-        turnDue = performance.now() + TURN_MILLISECONDS;
+        lastTurn = performance.now();
       }
     } finally {
       steps.return([]);
@@ -36,15 +54,17 @@ class SignalCancellation implements Cancellation {
   }
 
   async #unlessAborted(work: Promise<unknown>): Promise<void> {
-    const listening = new AbortController();
+    const waiting = waitersOn(this.signal);
+    let wake!: () => void;
     try {
-      await new Promise((resolve, reject) => {
+      await new Promise<unknown>((resolve, reject) => {
         work.then(resolve, reject);
-        this.signal.addEventListener("abort", resolve, { signal: listening.signal });
+        wake = () => resolve(undefined);
+        waiting.add(wake);
         this.check();
       });
     } finally {
-      listening.abort();
+      waiting.delete(wake);
     }
     this.check();
   }

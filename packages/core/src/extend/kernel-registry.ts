@@ -81,5 +81,6 @@ export function bestKernel(
 export function candidateDevices(): Device[] {
   const { context, device } = ambient;
   const mayMove = device === undefined || context.softPlacement;
-  return [...new Set([currentDevice(), ...(mayMove ? context.devices : [])])];
+  const local = context.devices.filter(({ isCustom }) => !isCustom);
+  return [...new Set([currentDevice(), ...(mayMove ? local : [])])];
 }

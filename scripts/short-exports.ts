@@ -17,8 +17,8 @@ export function shortExports(): Plugin {
     name: "short-exports",
     generateBundle(_, bundle) {
       const chunks = Object.values(bundle).filter((file) => file.type === "chunk");
-      const [shared] = chunks.toSorted((a, b) => b.exports.length - a.exports.length);
-      if (shared.isEntry || chunks.some(({ dynamicImports }) => dynamicImports.includes(shared.fileName))) {
+      const [shared] = chunks.filter(({ isEntry }) => !isEntry).sort((a, b) => b.exports.length - a.exports.length);
+      if (chunks.some(({ dynamicImports }) => dynamicImports.includes(shared.fileName))) {
         this.error(`The exports of ${shared.fileName} are looked up by name, and cannot be shortened`);
       }
       const list = this.parse(shared.code).body.at(-1) as ESTree.ExportNamedDeclaration;

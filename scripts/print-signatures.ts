@@ -1,6 +1,7 @@
-// Prints ops' signatures as source text, which names `attr` and the namespace `tensor`.
+// Prints ops' signatures as source text, which names `attr`, `broadcastShape` and the namespace `tensor`.
 import type { Attr, OpDefinition, SignatureEntry, UntypedEntry } from "@eagerflow/core/table";
 import * as tensor from "@eagerflow/core/tensor";
+import { broadcastShape } from "../packages/core/src/ops/pointwise.ts";
 
 /** Source text for plain data. Unlike JSON, it keeps infinities and big integers. */
 function print(value: unknown): string {
@@ -45,6 +46,7 @@ function printSignature(definition: OpDefinition): string {
   const outputs = Object.values((definition.entry as Partial<SignatureEntry>).outputs ?? {});
   const fields = Object.entries({ ...data, outputs }).map(([key, value]) => [key, print(value)]);
   if (attrs) fields.push(["attrs", printFields(Object.entries(attrs).map(([name, each]) => [name, printAttr(each)]))]);
+  if ((definition.entry.shape as unknown) === broadcastShape) fields.push(["shape", "broadcastShape"]);
   return printFields(fields);
 }
 

@@ -6,6 +6,13 @@ export { Bitcast } from "./compare/conversion.ts";
 export * from "./compare/fake-quantization.ts";
 export { CheckNumerics, Select } from "./compare/selection.ts";
 export * from "./conv/patches.ts";
+export { Xlog1py } from "./elementwise/arithmetic.ts";
+export { Angle } from "./elementwise/complex.ts";
+export { Mod, TruncateMod } from "./elementwise/division.ts";
+export { Acos, Acosh, Asin, Asinh, Atanh, Cosh, Erfc, Inv, InvGrad, Sinh, Tan } from "./elementwise/transcendental.ts";
+export { Concat } from "./movement/joining.ts";
+export { RandomGamma } from "./random/stateful.ts";
+export { Softsign, SoftsignGrad } from "./nn/activations.ts";
 export { Bucketize, LowerBound, NthElement, UpperBound } from "./dynamic/ordering.ts";
 export * from "./dynamic/partitions.ts";
 export * from "./dynamic/sets.ts";
@@ -18,6 +25,8 @@ export {
   ResizeArea,
   ResizeBicubic,
   ResizeBicubicGrad,
+  ResizeBilinearGrad,
+  ResizeNearestNeighborGrad,
   ScaleAndTranslate,
   ScaleAndTranslateGrad,
 } from "./image/resize.ts";
@@ -31,7 +40,7 @@ export {
   MatrixDiagV3,
   MatrixSetDiagV3,
 } from "./indexing/diagonals.ts";
-export { GatherNd, ResourceGatherNd, UnravelIndex } from "./indexing/gathers.ts";
+export { Gather, GatherNd, ResourceGatherNd, UnravelIndex } from "./indexing/gathers.ts";
 export * from "./indexing/scatters.ts";
 export { TensorStridedSliceUpdate } from "./indexing/slices.ts";
 export * from "./linalg/decompositions.ts";

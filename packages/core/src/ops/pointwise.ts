@@ -44,6 +44,9 @@ export function commonShape(inputs: Readonly<Record<string, TensorInfo>>, isSame
   return shapes.reduce((a, b) => (isSameShape ? mergeShapes(a, b, names) : broadcastShapes(a, b, names)));
 }
 
+/** The shape function of most such ops. They keep it while the rest of their code has yet to load. */
+export const broadcastShape = (inputs: Readonly<Record<string, TensorInfo>>): PartialShape => commonShape(inputs);
+
 function mapValues<From, To>(record: Readonly<Record<string, From>>, transform: (value: From, name: string) => To) {
   return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, transform(value, name)]));
 }
@@ -61,12 +64,13 @@ export function pointwise<
   const names = Object.keys(entry.inputs);
   const [outputType] = Object.values(entry.outputs);
   const broadcasts = names.length > 1 && !isSameShape;
+  function checkedShape(inputs: Readonly<Record<string, TensorInfo>>, attrs: AttrValues<AttrDeclarations>) {
+    checkAttrs?.(attrs);
+    return commonShape(inputs, isSameShape);
+  }
   const definition = defineOp(name, {
     ...signature,
-    shape(inputs, attrs) {
-      checkAttrs?.(attrs);
-      return commonShape(inputs, isSameShape);
-    },
+    shape: checkAttrs || isSameShape ? checkedShape : broadcastShape,
     lower(inputs, attrs) {
       const dtype = isDType(outputType) ? outputType : (attrs[outputType] as DType);
       const operands = names.map((input) => inputs[input]);

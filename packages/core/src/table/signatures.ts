@@ -13,7 +13,7 @@ export function declareOps(
 ): void {
   const withOps = defineChunk(purpose, importOps);
   const load = async () => withOps(ignore);
-  for (const [name, signature] of Object.entries(signatures)) registerOp(name, { ...signature, load, shape: ignore });
+  for (const [name, signature] of Object.entries(signatures)) registerOp(name, { shape: ignore, ...signature, load });
 }
 
 /** Makes ops known by name alone. Looking one up fails until `importOps` has defined it. */

@@ -133,6 +133,7 @@ describe.each(devices)("beside the %s", (local) => {
   test("replicas start alike, and only what they agree on can be read", async () => {
     using replicas = await tf.dataParallel(names);
     const weights = replicas.scope(() => tf.variable(tf.randomNormal([3])));
+    replicas.scope(() => weights.assign(weights.add(tf.randomNormal([3]))));
     const values = await weights.array();
     expect(await replicas.arrays(weights)).toEqual([values, values, values]);
     expect(await weights.neg().array()).toEqual(values.map((value) => -value));

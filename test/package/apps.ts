@@ -140,7 +140,13 @@ export function describeApps(project: string, findTarball: () => string): void {
       for (const device of devices) {
         const outcome = await outcomeOfPage(`${site.origin}?device=${device}`);
         expectTrained(outcome, device);
-        expect(outcome).toMatchObject({ inverse: [[0.25]], emptyEntries: [], isOneRuntime: true, workers: 1 });
+        expect(outcome).toMatchObject({
+          inverse: [[0.25]],
+          inWorker: [[0.5]],
+          emptyEntries: [],
+          isOneRuntime: true,
+          workers: 1,
+        });
       }
       // Advice on size is about the app's own budget.
       expect(warnings.filter((text) => !/size limit|performance recommendations|chunks are larger/.test(text))).toEqual(

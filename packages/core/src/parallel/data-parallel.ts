@@ -2,12 +2,12 @@ import { function as traced } from "../api/function.ts";
 import { gradientsByVariable } from "../api/gradients.ts";
 import { Optimizer } from "../api/training/optimizer.ts";
 import type { DeviceOp } from "../devices/index.ts";
+import { cast, mul } from "../ops/emit.ts";
 import {
   ambient,
   type Device,
   device as inScopeOf,
-  invoke,
-  type Tensor,
+  Tensor,
   tensor,
   tidy,
   type Variable,
@@ -15,7 +15,7 @@ import {
 } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
 import { reduceToAll } from "./collectives.ts";
-import { type Parallel, ParallelDevice } from "./parallel-device.ts";
+import { ParallelDevice } from "./parallel-device.ts";
 
 /** Takes one step on a batch, and gives the batch's loss. */
 export type TrainingStep = ((...batch: Tensor[]) => Tensor) & {
@@ -36,8 +36,6 @@ type Contributions = Record<string, Tensor>;
  * const step = replicas.trainingStep(tf.train.adam(), (x, labels) => loss(labels, model(x)));
  */
 export class DataParallel extends ParallelDevice {
-  readonly #assigned = new WeakSet<Parallel>();
-
   /** Runs `body` on this device, so that the variables that it makes are replicated. */
   scope<Result>(body: () => Result): Result {
     return inScopeOf(this, body);
@@ -58,7 +56,8 @@ export class DataParallel extends ParallelDevice {
     const differentiate = traced(function replicaGradients(share: Tensor, batch: Tensor[]): Contributions {
       const weighted = () => {
         const value = loss(...batch);
-        return invoke("Mul", { x: value, y: invoke("Cast", { x: share, DstT: value?.dtype }) });
+        ensure(value instanceof Tensor, () => `The loss must give a tensor, but gave ${typeof value}`);
+        return mul(value, cast(share, value.dtype));
       };
       const { value, gradients } = gradientsByVariable(weighted, variables);
       const contributions: Contributions = { loss: value };
@@ -87,7 +86,8 @@ export class DataParallel extends ParallelDevice {
   }
 
   #sumOverShards(batch: Tensor[], contribute: (share: Tensor, batch: Tensor[]) => Contributions): Contributions {
-    ensure(batch.length > 0, () => "A training step takes at least one tensor, whose rows are the examples");
+    const areTensors = batch.length > 0 && batch.every((each) => each instanceof Tensor);
+    ensure(areTensors, () => "A training step takes one or more tensors, whose rows are the examples");
     const shards = batch.map((each) => (this.#isSplit(each) ? this.unpack(each) : this.shardsOf(each)));
     const [sizes, ...others] = shards.map((parts) => parts.map(({ shape }) => shape[0]));
     const total = sizes.reduce((sum, size) => sum + size);
@@ -118,12 +118,11 @@ export class DataParallel extends ParallelDevice {
     return this.holds(given) && !this.dataOf(given).isMirrored;
   }
 
-  /** @internal A variable's first value may be random, so it is the first device's for all. */
+  /** @internal A value that is assigned may be random, so every replica takes the first device's. */
   override execute(op: DeviceOp): Tensor[] {
-    if (op.definition.name !== "AssignVariableOp") return super.execute(op);
     const [resource, value] = op.inputs;
-    const needsBroadcast = !this.#assigned.has(this.dataOf(resource)) && this.#isSplit(value);
-    this.#assigned.add(this.dataOf(resource));
+    const mayDiverge = op.definition.name === "AssignVariableOp" && this.#isSplit(value);
+    const needsBroadcast = mayDiverge && !this.dataOf(value).components.includes(undefined);
     return super.execute(needsBroadcast ? { ...op, inputs: [resource, this.broadcast(value)] } : op);
   }
 

@@ -104,5 +104,10 @@ export function callSynchronously<Result>(name: string, body: () => Result): Res
  * tf.device("CPU", () => tf.add([1, 2], 1)); // [2, 3]
  */
 export function device<Result>(name: string | Device, body: () => Result): Result {
-  return withAmbient({ device: ambient.context.place(name) }, () => callSynchronously("device", body));
+  const { context } = ambient;
+  // Soft placement must not let a mistyped worker or task pass for this thread.
+  const isElsewhere = typeof name === "string" && /job:(?!localhost|\*)/i.test(name);
+  return withAmbient({ device: isElsewhere ? context.findDevice(name) : context.place(name) }, () =>
+    callSynchronously("device", body),
+  );
 }

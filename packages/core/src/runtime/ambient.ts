@@ -61,7 +61,7 @@ export const ambient = {
   claims: new Map(),
   onEffect: undefined,
   cancellation: undefined,
-  defer: (work) => queueMicrotask(work),
+  defer: (work: () => void) => queueMicrotask(work),
 } as unknown as Ambient;
 
 /** The context in which ops run now. */

@@ -8,7 +8,7 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
   replacement: fileURLToPath(new URL(path, import.meta.url)).replace("*", () => "$1"),
 }));
 
-/** package.json hides the code for clusters from the bundlers of browsers, so it needs a name that does not change. */
+/** The built package.json hides the code for clusters from the bundlers of browsers, so it needs a name that does not change. */
 function chunkFileNames({ facadeModuleId }: { facadeModuleId?: string | null }): string {
   return facadeModuleId?.endsWith("remote/grpc/index.ts") ? "grpc.js" : "[name]-[hash].js";
 }

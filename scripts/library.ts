@@ -1,4 +1,5 @@
 // Builds the package.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dts } from "rolldown-plugin-dts";
 import { build, type Rolldown } from "vite";
@@ -10,6 +11,9 @@ import { workerSource } from "./worker-source.ts";
 /** The most gzipped bytes that may load before the first op. */
 export const BUDGET = 150_000;
 
+/** Hides the code for clusters from the bundlers of browsers, wherever the built files are copied. */
+const FOLDER_MANIFEST = { type: "module", browser: { "./grpc.js": false } };
+
 const dist = join(root, "dist");
 
 /** Writes the JavaScript into `outDir`, without types, and gives its chunks. */
@@ -20,6 +24,7 @@ export async function buildLibrary(outDir: string = dist): Promise<Rolldown.Outp
     plugins: [onDemandOps(), shortExports(), workerSource()],
     build: { outDir, emptyOutDir: true },
   });
+  writeFileSync(join(outDir, "package.json"), JSON.stringify(FOLDER_MANIFEST));
   const [{ output }] = [result].flat() as Rolldown.RolldownOutput[];
   return output.filter((file) => file.type === "chunk");
 }

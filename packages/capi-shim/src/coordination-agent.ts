@@ -1,11 +1,11 @@
 // tensorflow/c/experimental/next_pluggable_device/c_api.h: the cluster's keys, for a kernel.
-import { currentContext } from "@eagerflow/core/runtime";
 import { ensure } from "@eagerflow/core/tensor";
 import { type Bytes, type Int64, readBytes, readInteger, readText } from "./convention/arguments.ts";
 import { plain, waiting } from "./convention/functions.ts";
 import { live } from "./convention/misuse.ts";
 import type { TF_Buffer } from "./objects/buffer.ts";
 import { findAgent, TF_CoordinationServiceAgent } from "./objects/cluster.ts";
+import { TF_OpKernelContext } from "./objects/kernel-context.ts";
 
 type Agent = TF_CoordinationServiceAgent;
 
@@ -13,10 +13,13 @@ const agentIn = (given: Agent) => live(TF_CoordinationServiceAgent, given).agent
 const bufferOf = (data: Uint8Array): TF_Buffer => ({ data, length: data.length, data_deallocator: null });
 
 /** The agent of the context that the kernel runs in, or null if that has no coordination service. */
-export const TF_GetCoordinationServiceAgent = plain("TF_GetCoordinationServiceAgent", (_ctx: unknown): Agent | null => {
-  const agent = findAgent(currentContext());
-  return agent === undefined ? null : new TF_CoordinationServiceAgent(agent);
-});
+export const TF_GetCoordinationServiceAgent = plain(
+  "TF_GetCoordinationServiceAgent",
+  (ctx: TF_OpKernelContext): Agent | null => {
+    const agent = findAgent(live(TF_OpKernelContext, ctx).context);
+    return agent === undefined ? null : new TF_CoordinationServiceAgent(agent);
+  },
+);
 
 /** 0 for null, and once the context has left its cluster. */
 export const TF_CoordinationServiceIsInitialized = plain(

@@ -3,12 +3,14 @@ import { toBinary } from "@bufbuild/protobuf";
 import { fromText } from "@bufbuild/protobuf/txtpb";
 import { ServerDefSchema } from "@eagerflow/core/formats";
 import { importGrpc } from "@eagerflow/core/remote";
-import { toStatusError } from "@eagerflow/core/tensor";
+import { STATUS_CODES, StatusError, toStatusError } from "@eagerflow/core/tensor";
 import { type Bytes, type Int64, readSize, readString } from "../convention/arguments.ts";
-import { reporting, waiting } from "../convention/functions.ts";
+import { plain, reporting, waiting } from "../convention/functions.ts";
+import { live } from "../convention/misuse.ts";
 import type { TF_Buffer } from "../objects/buffer.ts";
-import { membershipOf, readServerDef } from "../objects/cluster.ts";
-import type { TFE_Context } from "../objects/context.ts";
+import { findAgent, membershipOf, readServerDef } from "../objects/cluster.ts";
+import { liveContext, type TFE_Context } from "../objects/context.ts";
+import { TF_Status } from "../objects/status.ts";
 
 /** A `ServerDef` in protobuf's text format, serialised. */
 export const TFE_GetServerDef = reporting("TFE_GetServerDef", null, (text: string): TF_Buffer => {
@@ -38,6 +40,17 @@ export const TFE_EnableCollectiveOps = waiting(
     await (await membershipOf(ctx)).standAlone(definition, true);
   },
 );
+
+/**
+ * Fails the waits at barriers and for keys, and every later reduction over devices, with `status`, which is only read.
+ * Enabling collective ops again, or setting a `ServerDef`, undoes it.
+ */
+export const TFE_AbortCollectiveOps = plain("TFE_AbortCollectiveOps", (ctx: TFE_Context, status: TF_Status): void => {
+  const { code, message } = live(TF_Status, status);
+  const failure = new StatusError((code && STATUS_CODES[code]) || "ABORTED", `Collective ops were aborted: ${message}`);
+  liveContext(ctx).collectiveFailure = failure;
+  findAgent(ctx)?.interrupt(failure);
+});
 
 /** `TF_UNAVAILABLE` or `TF_DEADLINE_EXCEEDED` unless the task answers in time. A timeout of 0 means 10 seconds. */
 export const TFE_CollectiveOpsCheckPeerHealth = waiting(

@@ -1,5 +1,5 @@
 // Collectives as ordinary ops on the components, so that they need nothing of a device, and have gradients.
-import { type Device, invoke, invokeAll, type Tensor, withAmbient } from "../runtime/index.ts";
+import { ambient, type Device, invoke, invokeAll, type Tensor, withAmbient } from "../runtime/index.ts";
 import { ensure, isFloat, UNKNOWN } from "../tensor/index.ts";
 
 /** How `allReduce` combines components. */
@@ -50,6 +50,7 @@ export function reduceToAll(
     ["sum", "mean", ...Object.keys(BINARY_OPS)].includes(reduction),
     () => `The reduction is ${reduction}, but must be sum, mean, prod, min or max`,
   );
+  if (ambient.context.collectiveFailure !== undefined) throw ambient.context.collectiveFailure;
   const [{ type }] = parts;
   ensure(reduction !== "mean" || isFloat(type.dtype), () => `A mean needs floats, not ${type.dtype}; cast first`);
   const isAlike = type.size !== UNKNOWN && parts.every((part) => part.type === type);

@@ -81,6 +81,8 @@ export class Context {
   logsPlacement = false;
   /** @internal What the servers of its cluster call it; 0 while it is in none. */
   id = 0n;
+  /** @internal Why reductions over devices are refused, once they have been aborted. */
+  declare collectiveFailure?: StatusError;
   /** @internal Set when the first is added. */
   functions: NamedFunctions | undefined;
   /** @internal What may be dropped at any time, such as the positions of seeded random ops. */

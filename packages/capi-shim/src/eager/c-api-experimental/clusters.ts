@@ -5,6 +5,7 @@ import { type Bytes, type Int64, readBool, readSize, readString, type TF_Bool } 
 import { waiting } from "../../convention/functions.ts";
 import { membershipOf, readServerDef } from "../../objects/cluster.ts";
 import { liveContext, type TFE_Context } from "../../objects/context.ts";
+import type { TF_Status } from "../../objects/status.ts";
 
 type Proto = Bytes | null;
 
@@ -62,19 +63,33 @@ export const TFE_ContextUpdateServerDefWithTimeout = waiting(
 );
 
 /** `TFE_ContextSetServerDef`, waiting `timeoutMs` for a server that is not there. */
-export const TFE_ContextSetServerDefWithTimeout = waiting(
-  "TFE_ContextSetServerDefWithTimeout",
-  undefined,
-  (ctx: TFE_Context, keepAlive: number, proto: Proto, length: number, timeoutMs: Int64, clearsContexts: TF_Bool) =>
-    set(ctx, keepAlive, proto, length, timeoutMs, 0, clearsContexts),
-);
+export function TFE_ContextSetServerDefWithTimeout(
+  ctx: TFE_Context,
+  keepAlive: number,
+  proto: Proto,
+  length: number,
+  timeoutMs: Int64,
+  status: TF_Status,
+  clearsContexts: TF_Bool,
+): Promise<void> {
+  const call = waiting("TFE_ContextSetServerDefWithTimeout", undefined, set);
+  return call(ctx, keepAlive, proto, length, timeoutMs, 0, clearsContexts, status);
+}
 
 /** The same, and tries `retries` more times while a task is absent or silent. */
-export const TFE_ContextSetServerDefWithTimeoutAndRetries = waiting(
-  "TFE_ContextSetServerDefWithTimeoutAndRetries",
-  undefined,
-  set,
-);
+export function TFE_ContextSetServerDefWithTimeoutAndRetries(
+  ctx: TFE_Context,
+  keepAlive: number,
+  proto: Proto,
+  length: number,
+  timeoutMs: Int64,
+  retries: number,
+  status: TF_Status,
+  clearsContexts: TF_Bool,
+): Promise<void> {
+  const call = waiting("TFE_ContextSetServerDefWithTimeoutAndRetries", undefined, set);
+  return call(ctx, keepAlive, proto, length, timeoutMs, retries, clearsContexts, status);
+}
 
 /** Whether the task answers and still has this context's tensors. A task that does not is no failure of the call. */
 export const TFE_ContextCheckAlive = waiting(

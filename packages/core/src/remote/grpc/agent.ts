@@ -104,6 +104,11 @@ export class Agent {
     });
   }
 
+  /** Ends the waits that are under way. */
+  interrupt(reason: StatusError): void {
+    this.#channel.interrupt(reason);
+  }
+
   async close(): Promise<void> {
     const channel = this.#channel;
     const wasConnected = this.isConnected;

@@ -23,6 +23,9 @@ class Sessions extends Http2SessionManager {
   override async request(...request: Parameters<Http2SessionManager["request"]>): Promise<ClientHttp2Stream> {
     if (this.isClosed) throw new Error("the connection is closed");
     const stream = await super.request(...request);
+    // TensorFlow fills this header with a message of its own, which would be taken for a damaged status.
+    for (const event of ["response", "trailers"])
+      stream.on(event, (headers) => delete headers["grpc-status-details-bin"]);
     const session = stream.session as ClientHttp2Session | undefined;
     if (session !== this.current) session?.setLocalWindowSize(WINDOW_BYTES);
     this.current = session;
@@ -128,13 +131,18 @@ export class Channel {
     }, this.timeoutMs / TICKS_PER_TIMEOUT);
   }
 
+  /** Fails all that is being watched now. */
+  interrupt(reason: StatusError): void {
+    for (const reject of this.#watched) {
+      reject(reason);
+      this.#forget(reject);
+    }
+  }
+
   /** Fails all that is being watched, now and later. */
   close(reason = new StatusError("CANCELLED", `The connection to ${this.label} was closed`)): void {
     this.#closure ??= reason;
-    for (const reject of this.#watched) {
-      reject(this.#closure);
-      this.#forget(reject);
-    }
+    this.interrupt(this.#closure);
     void this.bytes;
     this.#sessions.isClosed = true;
     this.#sessions.abort();

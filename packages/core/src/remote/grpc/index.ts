@@ -1,5 +1,5 @@
-// TensorFlow's cluster protocol, for Node and Deno. It is built as dist/grpc.js, which package.json hides from the
-// bundlers of browsers, so it must be imported only by `importGrpc`.
+// TensorFlow's cluster protocol, for Node and Deno. It is built as dist/grpc.js, which dist/package.json hides from
+// the bundlers of browsers, so it must be imported only by `importGrpc`.
 import { Context, currentContext, isInitialized } from "../../runtime/index.ts";
 import { ensure } from "../../tensor/index.ts";
 import type { Cluster, ClusterOptions, ClusterSpec, Server, ServerOptions } from "../interfaces.ts";

@@ -47,6 +47,7 @@ export class Membership {
     const earlierTask = context.cpu.task;
     await this.#leave();
     context.clearCaches();
+    context.collectiveFailure = undefined;
     context.renameTask(own.name);
     try {
       this.#server = listens ? new TaskServer(definition, context, { isBystander: true }) : undefined;

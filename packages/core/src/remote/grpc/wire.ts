@@ -36,15 +36,16 @@ function attrsToWire({ name: op, attrs, isFunction }: OperationItem): Record<str
   return encoded;
 }
 
-function handleToWire({ op, output }: HandleId) {
-  return { opId: BigInt(op), outputNum: output };
+/** TensorFlow looks a handle up only if it names a device of its own, which may be any. */
+function handleToWire({ op, output }: HandleId, opDevice?: string) {
+  return { opId: BigInt(op), outputNum: output, opDevice };
 }
 
 function operationToWire(item: OperationItem): QueueItem {
   const { id, name, device, isFunction, inputs } = item;
   const opInputs = inputs.map((input) =>
     isHandleId(input)
-      ? { item: { case: "remoteHandle" as const, value: handleToWire(input) } }
+      ? { item: { case: "remoteHandle" as const, value: handleToWire(input, device) } }
       : { item: { case: "tensor" as const, value: tensorToProto(input) } },
   );
   const value = { id: BigInt(id), name, device, isFunction, opInputs, attrs: attrsToWire(item) };

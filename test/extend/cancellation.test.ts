@@ -85,8 +85,10 @@ describe.each(devices)("%s", (device) => {
   });
 
   test("a cancelled loop frees what it held", async () => {
-    const loop = tf.function(endless);
-    expect(await leaked(() => [cancellable(soon(), () => loop(tf.scalar(1)))])).toEqual(NOTHING);
+    const loop = tf.function(countTo);
+    // The abort may come before the body has run once, and so made its constants.
+    await loop(tf.scalar(2)).data();
+    expect(await leaked(() => [cancellable(soon(), () => loop(tf.scalar(Infinity)))])).toEqual(NOTHING);
   });
 
   test("a function does not start under a signal that has aborted", async () => {

@@ -24,9 +24,12 @@ function waitersOn(signal: AbortSignal): Set<() => void> {
 
 class SignalCancellation implements Cancellation {
   readonly signal: AbortSignal;
+  /** `AbortSignal.any` holds its sources weakly, and on Node a timeout that nothing else holds never fires. */
+  readonly sources: readonly unknown[];
 
-  constructor(signal: AbortSignal) {
-    this.signal = signal;
+  constructor(own: AbortSignal, outer: Cancellation | undefined) {
+    this.signal = outer === undefined ? own : AbortSignal.any([outer.signal, own]);
+    this.sources = [own, outer];
   }
 
   check(): void {
@@ -82,9 +85,7 @@ class SignalCancellation implements Cancellation {
 export function cancellable<Result>(signal: AbortSignal, body: () => Result): Result {
   ensure(signal instanceof AbortSignal, () => "cancellable takes an AbortSignal first, such as controller.signal");
   ensure(typeof body === "function", () => `cancellable takes a function, but was given ${typeof body}`);
-  const outer = ambient.cancellation?.signal;
-  const either = outer === undefined || outer === signal ? signal : AbortSignal.any([outer, signal]);
-  return withAmbient({ cancellation: new SignalCancellation(either) }, body);
+  return withAmbient({ cancellation: new SignalCancellation(signal, ambient.cancellation) }, body);
 }
 
 /** TensorFlow's way to cancel: callbacks under tokens. It is also an `AbortSignal`'s source, and can follow one. */

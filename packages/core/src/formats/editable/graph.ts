@@ -12,6 +12,7 @@ import {
   type VersionDef,
   VersionDefSchema,
 } from "../protobuf/generated/graph_pb.ts";
+import { declaredOpDefs } from "../protobuf/op-defs.ts";
 import { analyse, applyShapeHints, isCompound, signatureNamed, translate, withDefaults } from "./checking.ts";
 import { isPure } from "./constants.ts";
 import { DefinedFunctions } from "./library.ts";
@@ -103,7 +104,9 @@ export class EditableGraph {
       const described = message.includes("(at node")
         ? message
         : `${definition.op}: ${message} (at node ${definition.name})`;
-      throw new StatusError(code === "OUT_OF_RANGE" ? "INVALID_ARGUMENT" : code, described);
+      // A user's shape function chooses its own code.
+      const isInvalid = code === "OUT_OF_RANGE" && !declaredOpDefs.has(definition.op);
+      throw new StatusError(isInvalid ? "INVALID_ARGUMENT" : code, described);
     }
   }
 

@@ -46,7 +46,6 @@ export * from "./movement/blocks.ts";
 export { Concat } from "./movement/joining.ts";
 export { MirrorPad, MirrorPadGrad } from "./movement/padding.ts";
 export { ReverseSequence, Roll } from "./movement/permuting.ts";
-export { Softsign, SoftsignGrad } from "./nn/activations.ts";
 export * from "./nn/batch-norm.ts";
 export * from "./nn/local-response.ts";
 export { InTopKV2, L2Loss } from "./nn/softmax.ts";

@@ -36,7 +36,6 @@ export interface TF_ParameterShape {
 }
 
 const IMPLEMENTATION = "graphdef";
-let hasImplementation = false;
 
 function expectState(condition: unknown, message: string): asserts condition {
   if (!condition) throw new StatusError("FAILED_PRECONDITION", message);
@@ -66,18 +65,16 @@ function handleOf(tensor: TF_AbstractTensor): TFE_TensorHandle {
   return liveHandle(value);
 }
 
-/** Must come before `TF_CreateFunction`. The only one is `"graphdef"`. */
+/** The only one is `"graphdef"`, which is the default. */
 export const TF_SetTracingImplementation = reporting("TF_SetTracingImplementation", undefined, (name: string): void => {
   ensure(
     readString(name) === IMPLEMENTATION,
     () => `There is no tracing implementation ${name}; use "${IMPLEMENTATION}"`,
   );
-  hasImplementation = true;
 });
 
 /** A context whose ops become a function. */
 export const TF_CreateFunction = reporting("TF_CreateFunction", null, (fn_name: string) => {
-  expectState(hasImplementation, `Call TF_SetTracingImplementation with "${IMPLEMENTATION}" first`);
   return new TF_ExecutionContext(new Trace(readString(fn_name)));
 });
 

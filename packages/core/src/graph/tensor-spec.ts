@@ -18,7 +18,7 @@ export function typeOfSpec(spec: TensorSpec): TensorType {
 }
 
 /** Throws unless `tensor`, called `name`, has the dtype of `type` and a shape that may be its shape. */
-export function checkFits(tensor: Tensor, { dtype, shape }: TensorType, name: string): void {
+export function checkFits(tensor: Tensor, { dtype, shape }: Pick<TensorType, "dtype" | "shape">, name: string): void {
   ensure(tensor.dtype === dtype && areCompatible(tensor.partialShape, shape), () => {
     return `${name} is ${tensor.dtype} ${formatShape(tensor.partialShape)}, but must be ${dtype} ${formatShape(shape)}`;
   });

@@ -161,11 +161,15 @@ export class EditableGraph {
     this.#reconsider(oper);
   }
 
-  /** Gives a `While` one more input. Its attrs are to be changed to match. */
+  /** Gives a `While` one more input. Its attr `T` must have room for it already. */
   addLoopInput(source: Port, loop: Operation): void {
     outputAt({ oper: this.own(source.oper), index: source.index });
     if (!/^(Stateless)?While$/.test(this.own(loop).op)) {
       throw new StatusError("INTERNAL", `Only a While can take another input, but ${loop.name} is a ${loop.op}`);
+    }
+    const { value } = loop.attr("T");
+    if (value.case !== "list" || value.value.type.length <= loop.inputs.length) {
+      throw new StatusError("OUT_OF_RANGE", `The attr T of ${loop.name} has no dtype for another input; set it first`);
     }
     loop.connect(loop.inputs.length, source);
     this.#reconsider(loop);

@@ -14,6 +14,7 @@ import {
   type NodeDef,
 } from "../protobuf/generated/graph_pb.ts";
 import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
+import { findOpDef } from "../protobuf/op-defs.ts";
 import { type AttrProtos, bindingsOf, instantiate } from "./instantiation.ts";
 import { describeFunction } from "./signatures.ts";
 
@@ -128,12 +129,25 @@ export class DefinedFunctions implements FunctionSource {
     return gradient === undefined ? op : this.#instanceName(gradient, differentiated.value.attr);
   }
 
+  /** Whether the op or function called `op` has state. */
+  isStateful(op: string): boolean {
+    return this.signatureOf(op)?.isStateful ?? (hasOp(op) && findOpDef(op).isStateful);
+  }
+
+  /** As in TensorFlow, a call runs every node with state, whether or not it is a control output. */
+  #withEffects(definition: FunctionDef): FunctionDef {
+    const ops = new Set([...new Set(definition.nodeDef.map(({ op }) => op))].filter((op) => this.isStateful(op)));
+    const effects = definition.nodeDef.filter(({ op }) => ops.has(op)).map(({ name }) => [`^${name}`, name]);
+    return { ...definition, controlRet: { ...definition.controlRet, ...Object.fromEntries(effects) } };
+  }
+
   /** The function called `name`, for these values of its attrs. */
   find(name: string, attrs: Attrs = {}): GraphFunction | undefined {
     const isTemplate = Boolean(this.#definitions.get(name)?.signature?.attr.length);
     const key = isTemplate ? this.#instanceName(name, attrsToProto(attrs, this.opOf(name)?.attrs)) : name;
     const definition = this.#imported.has(key) ? undefined : (this.#instances.get(key) ?? this.#definitions.get(key));
-    if (definition !== undefined) this.#imported.set(key, importFunction(definition, { functions: this }));
+    if (definition !== undefined)
+      this.#imported.set(key, importFunction(this.#withEffects(definition), { functions: this }));
     return this.#imported.get(key);
   }
 

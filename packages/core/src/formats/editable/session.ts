@@ -4,13 +4,13 @@ import { Graph, type GraphNode, type Output } from "../../graph/index.ts";
 import { completed, PartialRun, Session } from "../../graph/session/index.ts";
 import { type Context, dispose, fromHost, NO_RECORDERS, Owner, type Tensor, withAmbient } from "../../runtime/index.ts";
 import { hasOp } from "../../table/index.ts";
-import { ensure, type HostTensor, StatusError } from "../../tensor/index.ts";
+import { ensure, type HostTensor, type StatusCode, StatusError } from "../../tensor/index.ts";
 import { exportGraph } from "../graph-def/export.ts";
 import { importNodes, indexedOutput, sourceOf } from "../graph-def/nodes.ts";
 import { GraphDefSchema } from "../protobuf/generated/graph_pb.ts";
 import { type RunMetadata, RunMetadataSchema, type RunOptions } from "../protobuf/generated/session_pb.ts";
 import { type OpenModel, openSavedModel } from "../saved-model/opening.ts";
-import { findNode, findOutput } from "../signatures.ts";
+import { findOutput } from "../signatures.ts";
 import type { EditableGraph } from "./graph.ts";
 import { importInto } from "./importing.ts";
 import { DefinedFunctions, functionName } from "./library.ts";
@@ -107,14 +107,17 @@ export class GraphSession {
     this.#copiedCount = operations.length;
   }
 
-  #output(name: string): Output {
+  #output(name: string, code: StatusCode): Output {
     const output = findOutput(this.#session.graph, name);
     const { node, index } = output;
-    ensure(
-      !hasOp(node.op) || index < node.prototype.outputDTypes.length,
-      () => `Node ${node.name} has no output ${index}`,
-    );
-    return output;
+    if (!hasOp(node.op) || index < node.prototype.outputDTypes.length) return output;
+    throw new StatusError(code, `Node ${node.name} has no output ${index}`);
+  }
+
+  #target(name: string): GraphNode {
+    const node = this.#session.graph.node(sourceOf(name));
+    if (node === undefined) throw new StatusError("NOT_FOUND", `The graph has no node ${name} to run`);
+    return node;
   }
 
   #resolve(
@@ -123,14 +126,12 @@ export class GraphSession {
     targets: readonly string[],
   ): [Output[], Output[], GraphNode[]] {
     this.extend();
-    const { graph } = this.#session;
-    if (graph.nodes.length === 0)
-      throw new StatusError("FAILED_PRECONDITION", "The session's graph has no nodes to run");
-    return [
-      feeds.map((name) => this.#output(name)),
-      fetches.map((name) => this.#output(name)),
-      targets.map((name) => findNode(graph, name)),
-    ];
+    const inputs = feeds.map((name) => this.#output(name, "INVALID_ARGUMENT"));
+    const outputs = fetches.map((name) => this.#output(name, "OUT_OF_RANGE"));
+    const fed = new Set(inputs);
+    for (const output of outputs)
+      ensure(!fed.has(output), () => `${output.name} is both fed and fetched; fetch an Identity of it`);
+    return [inputs, outputs, targets.map((name) => this.#target(name))];
   }
 
   /** Gives `start` the feeds as tensors, in a step of the session's context, and reads what it returns. */
@@ -168,17 +169,22 @@ export class GraphSession {
       request.targets,
     );
     ensure(outputs.length + targets.length > 0, () => "A run needs something to fetch, or a target");
+    const start = (feeds: Tensor[]) =>
+      this.#session.run(
+        inputs.map((input, position) => [input, feeds[position]] as const),
+        outputs,
+        targets,
+      );
     const timeout = Math.min(Number(options?.timeoutInMs ?? 0), MAX_TIMEOUT_MS);
-    const { signal } = this.#closing;
-    return this.#perform(
-      request,
-      timeout > 0 ? AbortSignal.any([signal, AbortSignal.timeout(timeout)]) : signal,
-      (feeds) =>
-        this.#session.run(
-          inputs.map((input, position) => [input, feeds[position]] as const),
-          outputs,
-          targets,
-        ),
+    if (timeout <= 0) return this.#perform(request, this.#closing.signal, start);
+    // `AbortSignal.timeout` would let Node exit while the run waits.
+    const deadline = new AbortController();
+    const timer = setTimeout(
+      () => deadline.abort(new DOMException(`${timeout} ms have passed`, "TimeoutError")),
+      timeout,
+    );
+    return this.#perform(request, AbortSignal.any([this.#closing.signal, deadline.signal]), start).finally(() =>
+      clearTimeout(timer),
     );
   }
 

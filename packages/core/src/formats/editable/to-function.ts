@@ -1,12 +1,11 @@
 // A part of a graph as a FunctionDef, under the names that TensorFlow would give it.
 import { create, toBinary } from "@bufbuild/protobuf";
 import { fingerprint64 } from "../../ops/strings/hash-functions.ts";
-import { hasOp } from "../../table/index.ts";
 import { bytesToByteString, ensure } from "../../tensor/index.ts";
 import { argumentName } from "../graph-def/export.ts";
 import { attrToProto } from "../protobuf/attrs.ts";
 import { type FunctionDef, FunctionDefSchema, type NodeDef } from "../protobuf/generated/graph_pb.ts";
-import { findOpDef, formatAttrType } from "../protobuf/op-defs.ts";
+import { formatAttrType } from "../protobuf/op-defs.ts";
 import { dtypeToCode, shapeFromProto } from "../protobuf/types.ts";
 import { declaredAttrs } from "./checking.ts";
 import type { EditableGraph } from "./graph.ts";
@@ -130,7 +129,7 @@ export function graphToFunction(graph: EditableGraph, outline: FunctionOutline):
       inputArg: [...parameters.values()].map((each, position) => ({ name: each, type: inputTypes[position] })),
       outputArg: resultNames.map((each, position) => ({ name: each, type: outputTypes[position] })),
       attr: placeholdersIn(body),
-      isStateful: [...new Set(body.map(({ op }) => op))].some((op) => isStateful(graph, op)),
+      isStateful: [...new Set(body.map(({ op }) => op))].some((op) => graph.functions.isStateful(op)),
       controlOutput: controlNames.toSorted(),
     },
     argAttr: Object.fromEntries(hints.filter(([, { attr }]) => Object.keys(attr).length > 0)),
@@ -141,8 +140,4 @@ export function graphToFunction(graph: EditableGraph, outline: FunctionOutline):
   const digest = outline.appendsHash && fingerprint64(bytesToByteString(toBinary(FunctionDefSchema, definition)));
   Object.assign(definition.signature as object, { name: digest ? `${name}_${digest.toString(36)}` : name });
   return definition;
-}
-
-function isStateful({ functions }: EditableGraph, op: string): boolean {
-  return functions.signatureOf(op)?.isStateful ?? (hasOp(op) && findOpDef(op).isStateful);
 }

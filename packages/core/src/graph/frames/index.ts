@@ -7,6 +7,7 @@ import { kindOf } from "./layout.ts";
 export * from "./list-batches.ts";
 export * from "./optionals.ts";
 export * from "./primitives.ts";
+export * from "./queues.ts";
 export * from "./stacks.ts";
 export * from "./symbolic-gradient.ts";
 export * from "./tensor-arrays.ts";

@@ -30,6 +30,8 @@ export async function* train(
     replicas?.trainingStep(optimizer, lossOf) ??
     tf.function((images: tf.Tensor, labels: tf.Tensor) => optimizer.minimize(() => lossOf(images, labels), true));
   const batches = shuffledBatches(digits.labels.length, BATCH_SIZE, epochs);
+  // Tracing the first step is the longest thing that this thread does, so it gets a task to itself.
+  await tf.currentContext().wait();
   try {
     for (const [number, rows] of batches.entries()) {
       optimizer.setLearningRate(LEARNING_RATE * (1 - number / batches.length));

@@ -1,5 +1,5 @@
 // Collectives as ordinary ops on the components, so that they need nothing of a device, and have gradients.
-import { ambient, type Device, invoke, invokeAll, type Tensor, withAmbient } from "../runtime/index.ts";
+import { ambient, type Device, fromHost, invoke, invokeAll, type Tensor, withAmbient } from "../runtime/index.ts";
 import { ensure, isFloat, UNKNOWN } from "../tensor/index.ts";
 
 /** How `allReduce` combines components. */
@@ -21,6 +21,18 @@ export function evenParts(total: number, count: number): number[] {
 
 export function splitRows(value: Tensor, sizes: readonly number[]): Tensor[] {
   return invokeAll("SplitV", { value, size_splits: sizes, axis: 0, num_split: sizes.length });
+}
+
+/** `splitRows` for elements that are at hand. It needs no kernel, so a thread that only deals out data compiles none. */
+export function sliceRows(value: Tensor, sizes: readonly number[], devices: readonly Device[]): Tensor[] {
+  const { dtype, shape, data } = value.readSync();
+  const rowLength = data.length / (shape[0] || 1);
+  let start = 0;
+  return sizes.map((size, index) => {
+    const rows = data.slice(start * rowLength, (start + size) * rowLength);
+    start += size;
+    return fromHost({ dtype, shape: shape.with(0, size), data: rows }, devices[index]);
+  });
 }
 
 export function concatenate(values: readonly Tensor[], axis: number): Tensor {

@@ -19,7 +19,7 @@ import {
 } from "../runtime/index.ts";
 import type { Attrs, OpDefinition } from "../table/index.ts";
 import { ensure, type Shape, StatusError, UNKNOWN } from "../tensor/index.ts";
-import { concatenate, evenParts, on, type ReduceOp, reduceToAll, splitRows } from "./collectives.ts";
+import { concatenate, evenParts, on, type ReduceOp, reduceToAll, sliceRows, splitRows } from "./collectives.ts";
 import { commonShape, pack, packers, unpack } from "./packing.ts";
 import { blameDevice, type ComponentTask, type ParallelWork, startAll } from "./tasks.ts";
 
@@ -176,9 +176,9 @@ export class ParallelDevice extends CustomDevice<Parallel> {
     ensure(tensor.rank > 0, () => "A scalar has no rows to split; use broadcast");
     using source = tensor.share();
     const sizes = evenParts(source.shape[0], this.devices.length);
-    // Rows that are on the host need not go by way of the GPU.
-    const isOnHost = isAvailable(source.value) && this.#context.placementPolicy === "silent";
-    return on(isOnHost ? this.#context.cpu : source.placement, () => splitRows(source, sizes));
+    const isUnwatched = ambient.recorders.length === 0 && ambient.tracer === undefined;
+    if (isUnwatched && source.value.isPlain && isAvailable(source.value)) return sliceRows(source, sizes, this.devices);
+    return on(source.placement, () => splitRows(source, sizes));
   }
 
   /** @internal A handle to `components`, each of which is copied to its device if it is not there. */

@@ -30,8 +30,7 @@ export default defineConfig({
     },
     rolldownOptions: {
       external: ["webgpu", /^node:/],
-      // Vite alone leaves a library's white space in.
-      output: { minify: true, chunkFileNames },
+      output: { chunkFileNames },
       treeshake: { manualPureFunctions: ["attr"] },
       checks: { bundlerTimings: false },
     },

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { dts } from "rolldown-plugin-dts";
 import { build, type Rolldown } from "vite";
 import { root } from "./hosts/programs.ts";
+import { lateCode } from "./late-code.ts";
 import { onDemandOps } from "./on-demand-ops.ts";
 import { shortExports } from "./short-exports.ts";
 import { workerSource } from "./worker-source.ts";
@@ -21,8 +22,9 @@ export async function buildLibrary(outDir: string = dist): Promise<Rolldown.Outp
   const result = await build({
     root,
     logLevel: "warn",
-    plugins: [onDemandOps(), shortExports(), workerSource()],
-    build: { outDir, emptyOutDir: true },
+    plugins: [onDemandOps(), lateCode(), shortExports(), workerSource()],
+    // `lateCode` reads the real names, and minifies afterwards.
+    build: { outDir, emptyOutDir: true, minify: false },
   });
   writeFileSync(join(outDir, "package.json"), JSON.stringify(FOLDER_MANIFEST));
   const [{ output }] = [result].flat() as Rolldown.RolldownOutput[];

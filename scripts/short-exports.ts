@@ -1,9 +1,7 @@
 // A build plugin. The bundler exports each of the shared chunk's 600 bindings as `local as alias`. The aliases are
 // noise that gzip cannot compress, so this drops them and has the other chunks import the local names.
 import type { ESTree, Plugin, Rolldown } from "vite";
-
-const nameOf = (node: ESTree.ModuleExportName | ESTree.BindingIdentifier): string =>
-  node.type === "Literal" ? node.value : node.name;
+import { importsFrom, nameOf, sharedChunkOf, sidesOf } from "./chunks.ts";
 
 /** Applies edits that are in order. */
 function edit(chunk: Rolldown.OutputChunk, edits: readonly [ESTree.Span, string][]): void {
@@ -17,7 +15,7 @@ export function shortExports(): Plugin {
     name: "short-exports",
     generateBundle(_, bundle) {
       const chunks = Object.values(bundle).filter((file) => file.type === "chunk");
-      const [shared] = chunks.filter(({ isEntry }) => !isEntry).sort((a, b) => b.exports.length - a.exports.length);
+      const shared = sharedChunkOf(chunks);
       if (chunks.some(({ dynamicImports }) => dynamicImports.includes(shared.fileName))) {
         this.error(`The exports of ${shared.fileName} are looked up by name, and cannot be shortened`);
       }
@@ -25,17 +23,10 @@ export function shortExports(): Plugin {
       const locals = new Map(list.specifiers.map(({ exported, local }) => [nameOf(exported), nameOf(local)]));
       edit(shared, [[list, `export{${[...new Set(locals.values())].sort()}}`]]);
       for (const chunk of chunks) {
-        const edits = this.parse(chunk.code).body.flatMap((statement) => {
-          if (!("source" in statement) || statement.source?.value !== `./${shared.fileName}`) return [];
-          return (statement as ESTree.ImportDeclaration | ESTree.ExportNamedDeclaration).specifiers.map(
-            (specifier): [ESTree.Span, string] => {
-              const [theirs, ours] =
-                specifier.type === "ExportSpecifier"
-                  ? [specifier.local, specifier.exported]
-                  : [(specifier as ESTree.ImportSpecifier).imported, specifier.local];
-              return [specifier, `${locals.get(nameOf(theirs))} as ${nameOf(ours)}`];
-            },
-          );
+        const specifiers = importsFrom(this.parse(chunk.code), shared).flatMap((statement) => statement.specifiers);
+        const edits = specifiers.map((specifier): [ESTree.Span, string] => {
+          const [theirs, ours] = sidesOf(specifier);
+          return [specifier, `${locals.get(theirs)} as ${ours}`];
         });
         edit(chunk, edits);
       }

@@ -4,9 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { gzipSync } from "node:zlib";
+import { BACKENDS } from "./chunks.ts";
 import { BUDGET, buildLibrary } from "./library.ts";
-
-const BACKENDS = { CPU: "kernels-cpu/src/wasm-backend.ts", GPU: "kernels-wgsl/src/device/backend.ts" };
 
 const folder = mkdtempSync(join(tmpdir(), "eagerflow-size-"));
 const chunks = await buildLibrary(folder).finally(() => rmSync(folder, { recursive: true }));

@@ -47,7 +47,7 @@ function printStandIn({ purpose, path, names, hasSignatures }: List): string {
   return [
     `import { attr, declareOps, findOp } from "${CORE}/table/index.ts";`,
     `import * as tensor from "${CORE}/tensor/index.ts";`,
-    `import { broadcastShape } from "${CORE}/ops/pointwise.ts";`,
+    `import * as shapes from "${CORE}/ops/early-shapes.ts";`,
     `declareOps("${purpose}", () => import("${path}"), ${printSignatures(ops)});`,
     ...ops.map(({ name }) => `export const ${name} = /* @__PURE__ */ findOp("${name}");`),
   ].join("\n");

@@ -1,7 +1,7 @@
-// Prints ops' signatures as source text, which names `attr`, `broadcastShape` and the namespace `tensor`.
+// Prints ops' signatures as source text, which names `attr` and the namespaces `tensor` and `shapes`.
 import type { Attr, OpDefinition, SignatureEntry, UntypedEntry } from "@eagerflow/core/table";
 import * as tensor from "@eagerflow/core/tensor";
-import { broadcastShape } from "../packages/core/src/ops/pointwise.ts";
+import * as shapes from "../packages/core/src/ops/early-shapes.ts";
 
 /** Source text for plain data. Unlike JSON, it keeps infinities and big integers. */
 function print(value: unknown): string {
@@ -46,7 +46,8 @@ function printSignature(definition: OpDefinition): string {
   const outputs = Object.values((definition.entry as Partial<SignatureEntry>).outputs ?? {});
   const fields = Object.entries({ ...data, outputs }).map(([key, value]) => [key, print(value)]);
   if (attrs) fields.push(["attrs", printFields(Object.entries(attrs).map(([name, each]) => [name, printAttr(each)]))]);
-  if ((definition.entry.shape as unknown) === broadcastShape) fields.push(["shape", "broadcastShape"]);
+  const [shape] = Object.entries(shapes).find(([, each]) => (each as unknown) === definition.entry.shape) ?? [];
+  if (shape) fields.push(["shape", `shapes.${shape}`]);
   return printFields(fields);
 }
 

@@ -8,7 +8,6 @@ export * from "./elementwise/arithmetic.ts";
 export * from "./elementwise/complex.ts";
 export * from "./elementwise/division.ts";
 export * from "./elementwise/transcendental.ts";
-export * from "./image/resize.ts";
 export * from "./indexing/diagonals.ts";
 export * from "./indexing/gathers.ts";
 export * from "./indexing/slices.ts";

@@ -18,15 +18,7 @@ export { Acos, Acosh, Asin, Asinh, Atanh, Cosh, Erfc, Inv, InvGrad, Sinh, Tan } 
 export * from "./files/contents.ts";
 export * from "./image/color.ts";
 export * from "./image/crop.ts";
-export {
-  ResizeArea,
-  ResizeBicubic,
-  ResizeBicubicGrad,
-  ResizeBilinearGrad,
-  ResizeNearestNeighborGrad,
-  ScaleAndTranslate,
-  ScaleAndTranslateGrad,
-} from "./image/resize.ts";
+export * from "./image/resize.ts";
 export * from "./image/warp.ts";
 export {
   Diag,

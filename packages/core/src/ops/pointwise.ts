@@ -44,7 +44,6 @@ export function commonShape(inputs: Readonly<Record<string, TensorInfo>>, isSame
   return shapes.reduce((a, b) => (isSameShape ? mergeShapes(a, b, names) : broadcastShapes(a, b, names)));
 }
 
-/** The shape function of most such ops. They keep it while the rest of their code has yet to load. */
 export const broadcastShape = (inputs: Readonly<Record<string, TensorInfo>>): PartialShape => commonShape(inputs);
 
 function mapValues<From, To>(record: Readonly<Record<string, From>>, transform: (value: From, name: string) => To) {

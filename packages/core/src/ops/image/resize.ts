@@ -15,21 +15,11 @@ import { cast, invoke, type Tensor } from "../emit.ts";
 import { refuseGradient } from "../refuse-gradient.ts";
 import { area, bicubic, FILTERS, type Filter, filtered } from "./filters.ts";
 import { type Grid, resample, resampleDirectly, transposeTaps } from "./resampling.ts";
-import { heightAndWidthOf, imagesShape, positiveValues } from "./shapes.ts";
+import { checkAlignment, heightAndWidthOf, positiveValues, resizedShape } from "./shapes.ts";
 import { type Alignment, bilinear, type Interpolation, nearest } from "./taps.ts";
 
 const PIXEL_TYPE = attr.type(REAL_TYPES.filter((dtype) => dtype !== "uint32" && dtype !== "uint64"));
 const ALIGNMENT = { align_corners: attr.bool(false), half_pixel_centers: attr.bool(false) };
-
-function checkAlignment({ align_corners, half_pixel_centers }: Partial<Alignment>): void {
-  ensure(!(align_corners && half_pixel_centers), () => "align_corners and half_pixel_centers cannot both be true");
-}
-
-function resizedShape({ images, size }: Record<"images" | "size", TensorInfo>, alignment: Partial<Alignment>): Shape {
-  checkAlignment(alignment);
-  const [batch, , , depth] = imagesShape(images, "images");
-  return [batch, ...positiveValues(size, 2, "size"), depth];
-}
 
 function originalShape(
   { grads, original_image }: Record<"grads" | "original_image", TensorInfo>,

@@ -40,10 +40,7 @@ export default async (c, log, h) => {
   log(
     "another loop input",
     h.code(),
-    h.texts(
-      h.written((b) => c.TF_OperationToNodeDef(loop.oper, b, s)),
-      3,
-    ),
+h.label(c.TF_OperationInput({ oper: loop.oper, index: 1 })),
   );
   c.TF_AddWhileInputHack(g, a, y.oper, s);
   log("not a loop", h.code());

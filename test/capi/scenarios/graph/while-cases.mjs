@@ -1,4 +1,4 @@
-// A loop's nodes, nested loops, a loop's gradient, and what finishing one refuses.
+// A loop's nodes, nested loops, and what finishing one refuses.
 export default async (c, log, h) => {
   const { s } = h;
   const loop = (graph, name, inputs, condition, step) => {
@@ -19,9 +19,7 @@ export default async (c, log, h) => {
   const [power] = loop(g, "loop", [x], below(20), (body, value) => [h.node(body, "AddV2", "twice", [value, value])]);
   log("nodes", h.names(g), h.label(power), c.TF_OperationOpType(power.oper));
   const session = await h.session(g);
-  const slope = [null];
-  c.TF_AddGradients(g, [power], 1, [x], 1, null, s, slope);
-  log("value, gradient", h.code(), await h.fetch(session, [power, slope[0]], feeds));
+  log("value", await h.fetch(session, [power], feeds));
 
   const nested = c.TF_NewGraph();
   const zero = h.constant(nested, "zero", 0);

@@ -118,6 +118,22 @@ describe.each(devices)("%s", (device) => {
   });
 });
 
+test("deleting a manager spares an op that would have ended in C", async () => {
+  const context = await useDevice("CPU");
+  const finishLater = (_, ctx, done) =>
+    void setTimeout(() => {
+      double(null, ctx);
+      c.TF_RunAsyncOpKernelDoneCallback(done);
+    });
+  const op = c.TFE_NewOp(context, define(finishLater, { isAsync: true }).op, s);
+  const manager = c.TFE_NewCancellationManager();
+  c.TFE_OpAddInput(op, tf.scalar(1), s);
+  c.TFE_OpSetCancellationManager(op, manager, s);
+  const [result] = h.execute(op);
+  c.TFE_DeleteCancellationManager(manager);
+  expect(await result.array()).toBe(2);
+});
+
 test("a kernel's state and its plugin resources go with the context, although one deletion throws", async () => {
   const context = await useDevice("CPU").then(tf.currentContext);
   const [warn, deleted] = [silenced("warn"), []];

@@ -40,15 +40,16 @@ class SignalCancellation implements Cancellation {
     const start = performance.now();
     try {
       for (let isRepeat = false; ; isRepeat = true) {
-        this.check();
         const { done, value: awaited } = steps.next();
         if (done) return awaited;
         const wait = awaited instanceof Promise ? awaited : awaited.value.arrival;
         if (wait !== undefined) yield this.#unlessAborted(wait);
         if (!(awaited instanceof Promise)) yield awaited;
         // An op that waits only once is no loop, and many such may be queued behind one another.
-        if (!isRepeat || performance.now() < Math.max(start, lastTurn) + TURN_MILLISECONDS) continue;
-        yield new Promise((resolve) => setTimeout(resolve));
+        if (!isRepeat || performance.now() < start + TURN_MILLISECONDS) continue;
+        this.check();
+        if (performance.now() < lastTurn + TURN_MILLISECONDS) continue;
+        yield this.#unlessAborted(new Promise((resolve) => setTimeout(resolve)));
         lastTurn = performance.now();
       }
     } finally {

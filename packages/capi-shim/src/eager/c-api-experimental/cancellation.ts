@@ -29,7 +29,7 @@ const deregister = (manager: CancellationManager, token: TFE_CancellationToken) 
 /** A manager that has not been cancelled. */
 export const TFE_NewCancellationManager = (): TFE_CancellationManager => new TFE_CancellationManager();
 
-/** It first cancels whatever is still registered, or still running. */
+/** It first runs the callbacks that it still has, and cancels the ops of an asynchronous executor. */
 export const TFE_DeleteCancellationManager = deleter("TFE_DeleteCancellationManager", TFE_CancellationManager);
 
 /** 1 once every callback has run. */
@@ -79,7 +79,10 @@ export const TFE_OpSetCancellationManager = reporting(
   "TFE_OpSetCancellationManager",
   undefined,
   (op: TFE_Op, cancellation_manager: TFE_CancellationManager | null): void => {
-    liveOp(op).signal =
-      cancellation_manager === null ? undefined : live(TFE_CancellationManager, cancellation_manager).manager.signal;
+    const { isAsync } = liveOp(op).builder.context.executor;
+    op.signal =
+      cancellation_manager === null
+        ? undefined
+        : live(TFE_CancellationManager, cancellation_manager).signalFor(isAsync);
   },
 );

@@ -2,10 +2,18 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { root } from "../../scripts/hosts/programs.ts";
-import { CROSS_ORIGIN_ISOLATION } from "../../scripts/hosts/server.ts";
+import { CROSS_ORIGIN_ISOLATION, serve } from "../../scripts/hosts/server.ts";
 import { buildLibrary } from "../../scripts/library.ts";
 import { devices } from "../support/index.ts";
-import { createProject, expectTrained, hasChromium, processHosts, trainInPage, trainInProcess } from "./hosts.ts";
+import {
+  createProject,
+  expectTrained,
+  hasChromium,
+  outcomeOfPage,
+  processHosts,
+  trainInPage,
+  trainInProcess,
+} from "./hosts.ts";
 
 const project = createProject();
 const library = join(project, "library");
@@ -23,6 +31,13 @@ describe.each(Object.entries(processHosts))("%s", (_, host) => {
 });
 
 describe.runIf(hasChromium)("Chromium", () => {
+  test.each(devices)("loads a library's op by URL, runs it on the %s, and cancels a loop", async (device) => {
+    const page = `<script type="module" src="/project/extending.js?device=${device}"></script>`;
+    using server = await serve({ page, folders: { project, library } });
+    const values = device === "GPU" ? [10, 20] : [100, 200];
+    expect(await outcomeOfPage(server.origin)).toMatchObject({ ops: ["Marked"], values, stop: "DEADLINE_EXCEEDED" });
+  });
+
   test.each(devices)("trains on the %s in an ordinary page", async (device) => {
     const outcome = await trainInPage(project, library, device);
     expectTrained(outcome, device);

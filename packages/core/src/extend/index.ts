@@ -1,10 +1,11 @@
 // The ways to extend the runtime, as the C API needs them. `public.ts` has what users get.
+
+export * from "../io/cancellation.ts";
 export * from "../io/temporary.ts";
 export * from "../ops/serving/print-listeners.ts";
 export { formatMagnitude } from "../ops/strings/number-formats.ts";
 export * from "./api-defs.ts";
 export * from "./callbacks.ts";
-export * from "./cancellation.ts";
 export * from "./declared-op.ts";
 export { addKernel } from "./dispatch.ts";
 export * from "./graph-def-optimizers.ts";

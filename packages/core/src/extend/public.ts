@@ -1,10 +1,10 @@
 // What `eagerflow/extend` exports.
 
 export { CustomDevice, type DeviceCall, type DeviceOp } from "../devices/index.ts";
+export { CancellationManager, cancellable } from "../io/cancellation.ts";
 export type { FileSystem } from "../io/file-system.ts";
 export { registerFileSystem } from "../io/registry.ts";
 export type { Scalar } from "../ir/index.ts";
-export { CancellationManager, cancellable } from "./cancellation.ts";
 export { attr, defineOp, registerGradient, registerKernel } from "./custom-op.ts";
 export type { CustomOpOptions, HostArray, HostResult, KernelChoice, Kernels, Shader } from "./custom-op-types.ts";
 export { type Library, loadLibrary } from "./libraries.ts";

@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
-import { cancellable } from "../../extend/cancellation.ts";
 import { Graph, type GraphNode, type Output } from "../../graph/index.ts";
 import { completed, PartialRun, Session } from "../../graph/session/index.ts";
+import { cancellable } from "../../io/cancellation.ts";
 import { type Context, dispose, fromHost, NO_RECORDERS, Owner, type Tensor, withAmbient } from "../../runtime/index.ts";
 import { hasOp } from "../../table/index.ts";
 import { ensure, type HostTensor, type StatusCode, StatusError } from "../../tensor/index.ts";

@@ -1,7 +1,8 @@
 // Stopping work that has started: loops, and ops that wait.
-import { ensureNotAborted } from "../io/errors.ts";
+
 import { ambient, type Cancellation, type Steps, withAmbient } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
+import { ensureNotAborted } from "./errors.ts";
 
 /** A loop that never has to wait gives the event loop a turn this often, since only that can deliver an abort. */
 const TURN_MILLISECONDS = 25;

@@ -26,6 +26,7 @@ const ERRNOS: Partial<Record<StatusCode, readonly number[]>> = {
 /** A status that is `TF_OK`. */
 export const TF_NewStatus = (): TF_Status => new TF_Status();
 
+/** Frees the status. */
 export const TF_DeleteStatus = deleter("TF_DeleteStatus", TF_Status);
 
 /** Replaces the code and the message, and drops any payloads. `TF_OK` has no message. */
@@ -57,6 +58,7 @@ export const TF_SetStatusFromIOError = plain(
   },
 );
 
+/** The status's code, which is `TF_OK` if nothing failed. */
 export const TF_GetCode = plain("TF_GetCode", (s: TF_Status): TF_Code => live(TF_Status, s).code);
 
 /** The failure's message, or `""`. */

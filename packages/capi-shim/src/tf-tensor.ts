@@ -79,10 +79,13 @@ export const TF_TensorMaybeMove = getter("TF_TensorMaybeMove", (tensor) =>
   tensor.allocation.owners === 1 && tensor.allocation.deallocate === undefined ? tensor : null,
 );
 
+/** The tensor's dtype. */
 export const TF_TensorType = getter("TF_TensorType", ({ type }): TF_DataType => type);
 
+/** The tensor's rank. */
 export const TF_NumDims = getter("TF_NumDims", ({ shape }) => shape.length);
 
+/** How many elements the tensor has. */
 export const TF_TensorElementCount = getter("TF_TensorElementCount", ({ shape }) => sizeOf(shape));
 
 /** The size of the memory, which may be more than the elements need. */
@@ -100,6 +103,7 @@ export const TF_TensorData = plain(
   <Memory extends TensorMemory = Uint8Array>(tensor: TF_Tensor) => live(TF_Tensor, tensor).allocation.memory as Memory,
 );
 
+/** The size of one dimension. */
 export const TF_Dim = plain("TF_Dim", (tensor: TF_Tensor, dim_index: number) => {
   const { shape } = live(TF_Tensor, tensor);
   return shape[checkIndex(dim_index, shape.length)];

@@ -29,6 +29,7 @@ export const TF_StringAssignView = plain("TF_StringAssignView", (dst: TF_TString
 /** The string's own bytes, not a copy. */
 export const TF_StringGetDataPointer = plain("TF_StringGetDataPointer", (tstr: TF_TString) => contentsOf(tstr).bytes);
 
+/** How the string is stored: one of the `TF_TSTR_` constants. */
 export const TF_StringGetType = plain("TF_StringGetType", (str: TF_TString): TF_TString_Type => contentsOf(str).type);
 
 /** The length in bytes. */

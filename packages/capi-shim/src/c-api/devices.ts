@@ -5,8 +5,10 @@ import { deleter, plain, reporting } from "../convention/functions.ts";
 import { live } from "../convention/misuse.ts";
 import { TF_DeviceList } from "../objects/context.ts";
 
+/** Frees a list of devices. */
 export const TF_DeleteDeviceList = deleter("TF_DeleteDeviceList", TF_DeviceList);
 
+/** How many devices the list has. */
 export const TF_DeviceListCount = plain(
   "TF_DeviceListCount",
   (list: TF_DeviceList) => live(TF_DeviceList, list).devices.length,

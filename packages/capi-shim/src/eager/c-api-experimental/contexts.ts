@@ -26,6 +26,7 @@ export const TFE_ContextSetRunEagerOpAsFunction = contextSwitch("TFE_ContextSetR
 /** Graphs are collected from calls of functions. Plain ops add none. */
 export const TFE_ContextEnableGraphCollection = metadataSwitch("TFE_ContextEnableGraphCollection", true);
 
+/** Stops collecting the graphs of the functions that run. */
 export const TFE_ContextDisableGraphCollection = metadataSwitch("TFE_ContextDisableGraphCollection", false);
 
 /** What the servers of its cluster call it, or `0n` if it is in none. */

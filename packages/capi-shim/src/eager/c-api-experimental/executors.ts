@@ -11,8 +11,10 @@ export const TFE_NewExecutor = plain(
     new TFE_Executor(new Executor({ isAsync: readBool(is_async) })),
 );
 
+/** Frees the executor. */
 export const TFE_DeleteExecutor = deleter("TFE_DeleteExecutor", TFE_Executor);
 
+/** Whether the executor is asynchronous. */
 export const TFE_ExecutorIsAsync = plain("TFE_ExecutorIsAsync", (executor: TFE_Executor) =>
   Number(live(TFE_Executor, executor).executor.isAsync),
 );

@@ -59,15 +59,24 @@ function readType(value: TF_DataType): string {
 
 /** The bytes are read as UTF-8. */
 export const TFE_OpSetAttrString = attrSetter("TFE_OpSetAttrString", "string", readText);
+/** Sets an integer attr. */
 export const TFE_OpSetAttrInt = attrSetter("TFE_OpSetAttrInt", "int", readInt64);
+/** Sets a float attr. */
 export const TFE_OpSetAttrFloat = attrSetter("TFE_OpSetAttrFloat", "float", readFloat);
+/** Sets a boolean attr. */
 export const TFE_OpSetAttrBool = attrSetter("TFE_OpSetAttrBool", "bool", readBool);
+/** Sets a dtype attr. */
 export const TFE_OpSetAttrType = attrSetter("TFE_OpSetAttrType", "type", readType);
+/** Sets an attr that is a list of integers. */
 export const TFE_OpSetAttrIntList = listSetter("TFE_OpSetAttrIntList", "int", readInt64);
+/** Sets an attr that is a list of floats. */
 export const TFE_OpSetAttrFloatList = listSetter("TFE_OpSetAttrFloatList", "float", readFloat);
+/** Sets an attr that is a list of booleans. */
 export const TFE_OpSetAttrBoolList = listSetter("TFE_OpSetAttrBoolList", "bool", readBool);
+/** Sets an attr that is a list of dtypes. */
 export const TFE_OpSetAttrTypeList = listSetter("TFE_OpSetAttrTypeList", "type", readType);
 
+/** Sets an attr that is a list of strings. */
 export const TFE_OpSetAttrStringList = attrSetter(
   "TFE_OpSetAttrStringList",
   "string",

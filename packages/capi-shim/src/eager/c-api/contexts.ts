@@ -16,8 +16,10 @@ import {
 } from "../../objects/context.ts";
 import { contextAction, metadataSwitch } from "../families.ts";
 
+/** Default options for `TFE_NewContext`. */
 export const TFE_NewContextOptions = (): TFE_ContextOptions => new TFE_ContextOptions();
 
+/** Frees the options. */
 export const TFE_DeleteContextOptions = deleter("TFE_DeleteContextOptions", TFE_ContextOptions);
 
 /**
@@ -60,6 +62,7 @@ export const TFE_DeleteContext = plain("TFE_DeleteContext", (ctx: TFE_Context | 
   if (ctx !== null) deleteContext(ctx);
 });
 
+/** The context's devices, in a list that the caller deletes. */
 export const TFE_ContextListDevices = reporting(
   "TFE_ContextListDevices",
   null,
@@ -77,6 +80,7 @@ export const TFE_ContextSetThreadLocalDevicePlacementPolicy = plain(
   },
 );
 
+/** What the context does when an op's input is on another device. */
 export const TFE_ContextGetDevicePlacementPolicy = plain(
   "TFE_ContextGetDevicePlacementPolicy",
   (ctx: TFE_Context): TFE_ContextDevicePlacementPolicy => POLICIES.indexOf(liveContext(ctx).placementPolicy),
@@ -85,6 +89,7 @@ export const TFE_ContextGetDevicePlacementPolicy = plain(
 /** Run metadata describes calls of functions. Plain ops add nothing to it. */
 export const TFE_ContextEnableRunMetadata = metadataSwitch("TFE_ContextEnableRunMetadata", true);
 
+/** Stops collecting run metadata. */
 export const TFE_ContextDisableRunMetadata = metadataSwitch("TFE_ContextDisableRunMetadata", false);
 
 /** Waits for the executor, and writes the `RunMetadata`, which has the graph of each function called since the last time. */

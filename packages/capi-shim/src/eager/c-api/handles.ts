@@ -38,6 +38,7 @@ export function TFE_DeleteTensorHandle(h: TFE_TensorHandle | null): void {
   }
 }
 
+/** The handle's dtype. */
 export const TFE_TensorHandleDataType = plain(
   "TFE_TensorHandleDataType",
   (h: TFE_TensorHandle): TF_DataType => dtypeToCode(liveHandle(h).dtype),
@@ -101,13 +102,16 @@ export const TFE_TensorHandleTensorDebugInfo = handleGetter(
   (h) => new TFE_TensorDebugInfo(knownShape(h)),
 );
 
+/** Frees a handle's debugging information. */
 export const TFE_DeleteTensorDebugInfo = deleter("TFE_DeleteTensorDebugInfo", TFE_TensorDebugInfo);
 
+/** The tensor's rank, as its device stores it. */
 export const TFE_TensorDebugInfoOnDeviceNumDims = plain(
   "TFE_TensorDebugInfoOnDeviceNumDims",
   (debug_info: TFE_TensorDebugInfo) => live(TFE_TensorDebugInfo, debug_info).shape.length,
 );
 
+/** The size of one dimension, as the tensor's device stores it. */
 export const TFE_TensorDebugInfoOnDeviceDim = plain(
   "TFE_TensorDebugInfoOnDeviceDim",
   (debug_info: TFE_TensorDebugInfo, dim_index: number) => {

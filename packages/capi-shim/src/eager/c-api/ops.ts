@@ -21,10 +21,13 @@ export const TFE_NewOp = reporting(
   (ctx: TFE_Context, op_or_function_name: string) => new TFE_Op(liveContext(ctx).op(readString(op_or_function_name))),
 );
 
+/** Frees the op. */
 export const TFE_DeleteOp = deleter("TFE_DeleteOp", TFE_Op);
 
+/** The name that the op was made with. */
 export const TFE_OpGetName = opGetter("TFE_OpGetName", null, ({ builder }) => builder.definition.name);
 
+/** The context that the op belongs to. */
 export const TFE_OpGetContext = opGetter("TFE_OpGetContext", null, ({ builder }): TFE_Context => builder.context);
 
 /** Takes a full or partial name. Null or `""` leaves the choice to the context. */

@@ -7,6 +7,7 @@ import { type GpuWatch, settle, timeKernels, watchGpu } from "./gpu.ts";
 import { measureGpuPeak } from "./gpu-peak.ts";
 import { type Cell, type Counts, type HostedJob, median } from "./job.ts";
 import { mapValues } from "./records.ts";
+import type { Work } from "./work.ts";
 import { instantiate, type Workload } from "./workloads/index.ts";
 
 /** A GPU result with more elements than this stays on the GPU while it is timed. */
@@ -186,13 +187,18 @@ async function measure(job: HostedJob, watch: GpuWatch | undefined): Promise<Cel
   return { ...cell, ms, samples, counts, kernelMs, readInFull: isLarge && !leavesOnGpu };
 }
 
+async function measurePeak(job: HostedJob): Promise<Work> {
+  // Its code is eagerflow's own encoder, which no other cell should find loaded.
+  return job.device === "gpu" ? measureGpuPeak(job) : (await import("./cpu-peak.ts")).measureCpuPeak(job);
+}
+
 export async function runCell(job: HostedJob): Promise<Cell> {
   // jax-js has no other way to be told how many threads to use.
   Object.defineProperty(navigator, "hardwareConcurrency", { value: job.threads, configurable: true });
   if (job.device === "gpu" && !navigator.gpu) return { error: "this host has no WebGPU" };
   const watch = job.device === "gpu" ? watchGpu() : undefined;
   try {
-    const cell = job.peak ? { peak: await measureGpuPeak(job) } : await measure(job, watch);
+    const cell = job.peak ? { peak: await measurePeak(job) } : await measure(job, watch);
     if (watch && !watch.adapter) throw new Error("it never asked for a GPU device");
     return { ...cell, adapter: watch?.adapter, gpuError: watch?.errors[0] };
   } catch (thrown) {

@@ -64,7 +64,7 @@ async function measureRow(host: Host, workload: Workload, options: Options): Pro
 }
 
 async function measurePeak(host: Host, options: Options): Promise<Work | undefined> {
-  if (options.device !== "gpu" || options.hostOnly) return undefined;
+  if (options.hostOnly) return undefined;
   const { peak, error } = await host.run({
     ...jobFor(instantiate("round-trip", options), "eagerflow", options),
     peak: true,

@@ -3,7 +3,7 @@ import type { EngineName } from "./engines/index.ts";
 import type { Cell } from "./job.ts";
 import type { Options } from "./options.ts";
 import { bestPeer, contestsOf, type Row, ratio, summarize } from "./scores.ts";
-import { rateOf, UNITS, type Work } from "./work.ts";
+import { measuresOf, rateOf, UNITS, type Work } from "./work.ts";
 
 const TIMES_LEGEND =
   "Median ms. ~ spread over 25%   ? no second library to check against   * deferred work, so timed with a full read";
@@ -65,8 +65,8 @@ function rateText({ work }: Row, cell: Cell | undefined, peak: Work): string {
 }
 
 function rates(rows: Row[], columns: EngineName[], peak: Work): string[] {
-  const peaks = (["flops", "bytes"] as const).map((measure) => `${threeDigits(peak[measure] / 1e9)} ${UNITS[measure]}`);
-  const legend = `Kernel time (w = wall time), rate, and share of the peak: ${peaks.join(" and ")}`;
+  const peaks = measuresOf(peak).map((measure) => `${threeDigits((peak[measure] as number) / 1e9)} ${UNITS[measure]}`);
+  const legend = `Kernel time (w = wall time), rate, and share of the peak: ${peaks.join(", ")}`;
   const body = rows
     .filter(({ name }) => name !== "first-result")
     .map((row) => [row.name, ...columns.map((name) => rateText(row, row.cells.get(name), peak))]);

@@ -7,6 +7,8 @@ import type { Ops, Program } from "./workloads/program.ts";
 export interface Work {
   flops: number;
   bytes: number;
+  /** Copied into a new array for the reader. A device whose results stay on it has no such peak. */
+  resultBytes?: number;
 }
 
 /** Ops on shapes alone, which tell `count` the multiply-adds of their products. */
@@ -53,14 +55,18 @@ export function workOf({ inputs, parameters, output, run, trains }: Program): Wo
   const total = (shapes: Record<string, number[]>) =>
     Object.values(shapes).reduce((sum, each) => sum + sizeOf(each), 0);
   const elements = total(inputShapes) + (trains ? 6 : 1) * total(parameterShapes) + sizeOf(output.shape);
-  return { flops: (trains ? 6 : 2) * multiplyAdds, bytes: 4 * elements };
+  return { flops: (trains ? 6 : 2) * multiplyAdds, bytes: 4 * elements, resultBytes: 4 * sizeOf(output.shape) };
 }
 
-export const UNITS = { flops: "GFLOP/s", bytes: "GB/s" } as const;
+export const UNITS = { flops: "GFLOP/s", bytes: "GB/s", resultBytes: "GB/s out" } as const;
+
+export const measuresOf = (peak: Work) => Object.keys(peak) as (keyof Work)[];
 
 /** The rate of `work` done in `ms`, in whichever measure would take longer at `peak`. */
 export function rateOf(work: Work, ms: number, peak: Work): { rate: number; unit: string; share: number } {
-  const bound = work.flops / peak.flops > work.bytes / peak.bytes ? "flops" : "bytes";
-  const perSecond = (1000 * work[bound]) / ms;
-  return { rate: perSecond / 1e9, unit: UNITS[bound], share: perSecond / peak[bound] };
+  const rates = measuresOf(peak).map((measure) => {
+    const perSecond = (1000 * (work[measure] as number)) / ms;
+    return { rate: perSecond / 1e9, unit: UNITS[measure], share: perSecond / (peak[measure] as number) };
+  });
+  return rates.reduce((nearest, rate) => (rate.share > nearest.share ? rate : nearest));
 }

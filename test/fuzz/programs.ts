@@ -146,6 +146,11 @@ function performTidily(instruction: Instruction, results: readonly tf.Tensor[]):
 }
 
 function* candidatesFor(step: Step, base: Call, stretch: number, link: Link | undefined): Generator<Instruction> {
+  // Repeated or shuffled rows can make a system nearly singular, and its gradient then magnifies rounding without limit.
+  if (step.isDifferentiated && /Solve|Inverse|Determinant|SquareRoot|Svd|Eig|Qr/.test(base.op)) {
+    yield { ...step, call: base, link: undefined };
+    return;
+  }
   const extents = extentsOf(base);
   const from = extents[step.wiring % extents.length];
   const staysSmall = ({ shape }: Operand) =>

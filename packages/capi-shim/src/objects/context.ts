@@ -17,18 +17,23 @@ import { deleted, Opaque, unexpected } from "../convention/misuse.ts";
 export type TFE_Context = Context;
 
 const deletedContexts = new WeakSet<Context>();
+/** Each execution checks its context, and most programs have one. */
+let lastLive: Context | undefined;
 
 /** What each context was made with. */
 export const configs = new WeakMap<Context, ConfigProto>();
 
 export function liveContext(context: TFE_Context): Context {
+  if (context === lastLive && context !== undefined) return context;
   if (!(context instanceof Context)) throw unexpected("a TFE_Context", context);
   if (deletedContexts.has(context)) throw deleted("TFE_Context");
+  lastLive = context;
   return context;
 }
 
 export function deleteContext(context: TFE_Context): void {
   deletedContexts.add(liveContext(context));
+  lastLive = undefined;
   context.dispose();
 }
 

@@ -30,6 +30,10 @@ interface GivenAttr {
 interface Declared extends Attr {
   /** The table's name. */
   readonly known: string;
+  /** The `OpDef`'s name. */
+  readonly name: string;
+  /** All the declarations of its op. */
+  readonly owner: OpDefinition["attrs"];
 }
 
 const declarations = new WeakMap<OpDefinition["attrs"], Map<string, Declared>>();
@@ -38,8 +42,14 @@ const declarations = new WeakMap<OpDefinition["attrs"], Map<string, Declared>>()
 export function declarationOf(definition: OpDefinition, name: string): Declared | undefined {
   let byName = declarations.get(definition.attrs);
   if (byName === undefined) {
-    const entries = Object.entries(definition.attrs);
-    byName = new Map(entries.map(([known, attr]) => [opDefName(definition.name, known), { ...attr, known }]));
+    const owner = definition.attrs;
+    const all = Object.entries(owner).map(([known, attr]) => ({
+      ...attr,
+      known,
+      name: opDefName(definition.name, known),
+      owner,
+    }));
+    byName = new Map(all.map((declared) => [declared.name, declared]));
     declarations.set(definition.attrs, byName);
   }
   return byName.get(name);
@@ -66,6 +76,7 @@ export class TFE_Op extends Opaque {
   /** The handles as they were given, so that they can be given back. */
   readonly #inputs: Tensor[] = [];
   readonly #attrs: GivenAttr[] = [];
+  readonly #declared: (Declared | undefined)[] = [];
   /** Most setters have no status, so what is wrong with an attr waits for `execute`. */
   #error: StatusError | undefined;
   #attrsView: TFE_OpAttrs | undefined;
@@ -119,11 +130,21 @@ export class TFE_Op extends Opaque {
     return this.builder.argumentLength(side, tableName(definition.name, name));
   }
 
+  /** A reused op is mostly given the same attrs in the same order, so each place remembers its last declaration. */
+  #declarationOf(name: string): Declared | undefined {
+    const { definition } = this.builder;
+    const place = this.#attrs.length;
+    const last = this.#declared[place];
+    if (last?.owner === definition.attrs && last.name === name) return last;
+    this.#declared[place] = declarationOf(definition, name);
+    return this.#declared[place];
+  }
+
   /** @internal As in TensorFlow, an attr keeps its first value, and one that the op does not declare is ignored. */
   setAttr(attr: GivenAttr): void {
     const { builder } = this;
     const { name, type, value } = attr;
-    const declared = declarationOf(builder.definition, name);
+    const declared = this.#declarationOf(name);
     if (declared ? builder.hasAttr(declared.known) : this.#attrs.some((other) => other.name === name)) return;
     this.#attrs.push(attr);
     if (declared === undefined) return;

@@ -5,6 +5,7 @@ import type { Context } from "./context.ts";
 import { formatDeviceName, parseDeviceName } from "./device.ts";
 import { execute, NO_ATTRS } from "./execute.ts";
 import { Owner, Tensor } from "./tensor.ts";
+import { Value } from "./value.ts";
 
 /**
  * One op, put together piece by piece. It keeps its inputs alive until it is executed, reset or disposed.
@@ -17,6 +18,8 @@ export class OpBuilder {
   readonly context: Context;
   #definition: OpDefinition;
   #inputs: Tensor[] = [];
+  /** What keeps each input alive: a handle of its own, or for a plain tensor just a count on its value. */
+  readonly #holds: (Tensor | Value)[] = [];
   /** Most ops are given none, and so share one object. */
   #attrs = NO_ATTRS;
   /** The dtype of each of the first `#typedCount` arguments. `execute` infers from them itself, so they are no attrs. */
@@ -43,7 +46,19 @@ export class OpBuilder {
 
   /** The inputs so far. */
   get inputs(): readonly Tensor[] {
-    return this.#inputs;
+    const inputs = this.#inputs;
+    for (let position = 0; position < inputs.length; position++)
+      if (inputs[position].isDisposed) this.#revive(position);
+    return inputs;
+  }
+
+  /** Gives it a handle of its own to an input that has been disposed since it was added. */
+  #revive(position: number): void {
+    const held = this.#holds[position];
+    if (held instanceof Tensor) return;
+    const { type, placement, id } = this.#inputs[position];
+    this.#holds[position] = this.#inputs[position] = new Tensor(type, held, placement, Owner.internal, id);
+    held.dropHandle();
   }
 
   /** The attrs that have been set, or inferred from the inputs. */
@@ -76,8 +91,17 @@ export class OpBuilder {
   }
 
   #add(tensor: Tensor, argument: Argument | undefined): void {
+    const { value } = tensor;
+    if (value.isPlain) {
+      value.addHandle();
+      this.#holds.push(value);
+      this.#inputs.push(tensor);
+      return;
+    }
     const takesHandle = argument?.dtype === "resource" && "handle" in tensor;
-    this.#inputs.push((takesHandle ? (tensor.handle as Tensor) : tensor).share(Owner.internal));
+    const own = (takesHandle ? (tensor.handle as Tensor) : tensor).share(Owner.internal);
+    this.#holds.push(own);
+    this.#inputs.push(own);
   }
 
   #addList(tensors: readonly Tensor[], argument: Argument | undefined): void {
@@ -131,7 +155,7 @@ export class OpBuilder {
       ambient.context = this.context;
       if (this.#deviceName !== "") ambient.device = this.context.place(this.#deviceName);
       else if (context !== this.context) ambient.device = undefined;
-      const outputs = execute(this.#definition, this.#inputs, this.#attrs);
+      const outputs = execute(this.#definition, this.inputs, this.#attrs);
       if (this.context.logsPlacement) {
         console.info(`Executing op ${this.#definition.name} in device ${outputs[0]?.device ?? currentDevice().name}`);
       }
@@ -156,7 +180,10 @@ export class OpBuilder {
   /** Lets go of the inputs. */
   dispose(): void {
     if (this.#inputs.length === 0 && this.#nextArgument === 0) return;
-    for (const input of this.#inputs) input.dispose();
+    for (let held = this.#holds.pop(); held !== undefined; held = this.#holds.pop()) {
+      if (held instanceof Value) held.dropHandle();
+      else held.dispose();
+    }
     this.#inputs = [];
     this.#nextArgument = 0;
   }

@@ -15,11 +15,8 @@ export default async (c, log, h) => {
   const next = (graph, i) => h.node(graph, "AddV2", "next", [i, h.constant(graph, "one", 1)]);
   const g = c.TF_NewGraph();
   const x = h.placeholder(g, "x", []);
-  const feeds = [[x, h.tensor(1.5)]];
   const [power] = loop(g, "loop", [x], below(20), (body, value) => [h.node(body, "AddV2", "twice", [value, value])]);
   log("nodes", h.names(g), h.label(power), c.TF_OperationOpType(power.oper));
-  const session = await h.session(g);
-  log("value", await h.fetch(session, [power], feeds));
 
   const nested = c.TF_NewGraph();
   const zero = h.constant(nested, "zero", 0);

@@ -1,11 +1,8 @@
 // Writes docs/ops.md from the op table. With --check, fails instead if the page is out of date.
-import { readFileSync, writeFileSync } from "node:fs";
-import process from "node:process";
 import { findOp, type OpDefinition } from "@eagerflow/core/table";
 import * as dtypes from "@eagerflow/core/tensor";
 import * as tf from "eagerflow";
-
-const PAGE = new URL("../docs/ops.md", import.meta.url);
+import { writePage } from "./generated-page.ts";
 
 /** Largest first, so that a list is named by as few groups as can be. */
 const GROUPS: Record<string, readonly dtypes.DType[]> = {
@@ -74,9 +71,4 @@ gradient *none* is TensorFlow's own declaration that there is none; differentiat
 ${rows.join("\n")}
 `;
 
-if (!process.argv.includes("--check")) {
-  writeFileSync(PAGE, page);
-} else if (readFileSync(PAGE, "utf8") !== page) {
-  console.error("docs/ops.md is out of date; run `npm run docs:ops`");
-  process.exitCode = 1;
-}
+writePage("ops.md", "docs:ops", page);

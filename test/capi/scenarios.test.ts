@@ -29,6 +29,11 @@ test("every exported function is called by a scenario, or by a test where libten
   expect(functions.filter((name) => !called.has(name) && !source.includes(`c.${name}(`))).toEqual([]);
 });
 
+test("every required function is exported", () => {
+  const required = JSON.parse(read("functions.json")).filter((entry) => entry.required && !entry.exportedBy);
+  expect(required.map(({ name }) => name).filter((name) => typeof c[name] !== "function")).toEqual([]);
+});
+
 test("every constant has C's value", () => {
   expect(c).toMatchObject(Object.assign({}, ...Object.values(JSON.parse(read("constants.json")))));
 });

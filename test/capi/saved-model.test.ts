@@ -1,0 +1,65 @@
+// libtensorflow does not export TF_LoadSavedModel. The values are those that it gives through a session, in scenarios/saved-model.
+import * as capi from "eagerflow/capi";
+import { expect, test } from "vitest";
+import { makeKit } from "./kit/index.mjs";
+
+const c = { ...capi };
+const h = makeKit(c);
+const { s } = h;
+
+function describeAll(list) {
+  return h.fill(c.TF_SignatureDefParamListSize(list)).map((_, position) => {
+    const parameter = c.TF_SignatureDefParamListGet(list, position);
+    const spec = c.TF_SignatureDefParamTensorSpec(parameter);
+    const shape = c.TF_TensorSpecShape(spec);
+    const dims = h.fill(c.TF_ShapeDims(shape)).map((_, axis) => c.TF_ShapeDimSize(shape, axis));
+    return `${c.TF_SignatureDefParamName(parameter)} ${h.typeName(c.TF_TensorSpecDataType(spec))}[${dims}]`;
+  });
+}
+
+test("a signature describes itself, and its call op has its inputs", async () => {
+  const model = await c.TF_LoadSavedModel(h.fixture("dense"), await h.context(), s);
+  const serve = c.TF_GetSavedModelSignatureDefFunction(model, "serving_default", s);
+  const metadata = c.TF_SignatureDefFunctionGetMetadata(serve);
+  expect(describeAll(c.TF_SignatureDefFunctionMetadataArgs(metadata))).toEqual(["x FLOAT[-1,3]"]);
+  expect(describeAll(c.TF_SignatureDefFunctionMetadataReturns(metadata))).toEqual([
+    "best INT64[-1]",
+    "scores FLOAT[-1,2]",
+  ]);
+  const op = c.TF_SignatureDefFunctionMakeCallOp(serve, [h.handle([[0, 0, 30]])], 1, s);
+  expect(await h.outcome(op)).toBe("INT64[1]{1} FLOAT[1,2]{150.5 160}");
+  expect([c.TF_SignatureDefFunctionMakeCallOp(serve, [], 0, s), h.code()]).toEqual([null, "INVALID_ARGUMENT"]);
+  expect([c.TF_GetSavedModelSignatureDefFunction(model, "nope", s), h.code()]).toEqual([null, "NOT_FOUND"]);
+  c.TF_DeleteSavedModel(model);
+  expect(() => c.TF_SignatureDefFunctionGetMetadata(serve)).toThrow(/^TF_SignatureDefFunctionGetMetadata: .*deleted/);
+});
+
+test("a function found by its path shares the model's variables with the signatures", async () => {
+  const context = await h.context();
+  expect([await c.TF_LoadSavedModelWithTags(h.fixture("dense"), context, ["train"], 1, s), h.code()]).toEqual([
+    null,
+    "NOT_FOUND",
+  ]);
+  const model = await c.TF_LoadSavedModelWithTags(h.fixture("dense"), context, ["serve"], 1, s);
+  const count = c.TF_GetSavedModelConcreteFunction(model, "count", s);
+  const signature = c.TF_GetSavedModelSignatureDefFunction(model, "count", s);
+  const two = [h.handle(2, c.TF_INT64)];
+  expect(await h.outcome(c.TF_ConcreteFunctionMakeCallOp(count, two, 1, s))).toBe("INT64[]{9}");
+  expect(await h.outcome(c.TF_SignatureDefFunctionMakeCallOp(signature, two, 1, s))).toBe("INT64[]{11}");
+  expect(c.TF_ConcreteFunctionGetMetadata(count).kind).toBe("TF_FunctionMetadata");
+  expect([c.TF_GetSavedModelConcreteFunction(model, "count.nope", s), h.code()]).toEqual([null, "NOT_FOUND"]);
+  expect([c.TF_GetSavedModelConcreteFunction(model, "signatures", s), h.code()]).toEqual([null, "INVALID_ARGUMENT"]);
+
+  const list = [count];
+  expect(c.TF_ConcreteFunctionListSize(list)).toBe(1);
+  expect(c.TF_ConcreteFunctionListGet(list, 0)).toBe(count);
+  c.TF_DeleteConcreteFunctionList(list);
+  expect(() => c.TF_ConcreteFunctionListSize(list)).toThrow(/deleted/);
+});
+
+test("a new shape has an unknown rank", () => {
+  const shape = c.TF_NewShape();
+  expect(c.TF_ShapeDims(shape)).toBe(-1);
+  c.TF_DeleteShape(shape);
+  expect(() => c.TF_ShapeDims(shape)).toThrow(/^TF_ShapeDims: .*deleted/);
+});

@@ -1,7 +1,9 @@
 // Attention without its scores, against the interpreter with them. Blocks are made tiny, so that small cases have many.
+import process from "node:process";
 import { ambient, Context, currentDevice } from "@eagerflow/core/runtime";
 import { InterpreterBackend } from "@eagerflow/kernels-cpu";
 import * as tf from "eagerflow";
+import fc from "fast-check";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { Engine } from "../../packages/core/src/runtime/engine.ts";
 import { openAtDefaultLimits } from "../gpu/adapters.ts";
@@ -305,3 +307,61 @@ test.runIf(hasGpu)("the GPU's kernel runs at WebGPU's default limits", async () 
   await expectAsInterpreter(() => read(() => plain(...operandsFor(70, 70, 8, 8))));
   expect((await counted(() => read(() => plain(...operandsFor(70, 70, 8, 8))))).dispatches).toBe(1);
 });
+
+/** What may be done to square scores. Many of these mix rows, and so rule out some or all of the cuts. */
+const STEPS = [
+  (x) => x.softmax(),
+  (x) => x.softmax().mul(3),
+  (x) => x.logSoftmax().mul(0.1),
+  (x) => x.transpose([0, 2, 1]),
+  (x) => x.add(x.transpose([0, 2, 1])),
+  (x) => x.reverse(1),
+  (x) => x.sub(x.mean(0, true)),
+  (x) => x.sub(x.mean(1, true)),
+  (x) => x.sub(x.mean()),
+  (x) => x.reshape([-1, x.shape[2]]).softmax().reshape(x.shape),
+  (x) => x.reshape([2, -1]).softmax().mul(50).reshape(x.shape),
+  (x) => x.pad([0, 1, 0].map((before) => [before, 0])).slice(0, x.shape),
+  (x) => x.cumsum(2).mul(0.1),
+  (x) => x.mul(tf.raw.StatelessRandomUniform({ shape: x.shape, seed: [3, 4], dtype: "float32" })),
+  (x, v) => x.add(x.softmax().matMul(v).mean(2, true)),
+  (x, v) => x.add(x.softmax().matMul(v).matMul(v, false, true)),
+];
+const ENDS = [
+  (x, v) => x.matMul(v),
+  (x, v) => x.matMul(v, true),
+  (x, v) => x.matMul(v).add(x.logSumExp(2, true)),
+  (x) => x.sum(1),
+  (x) => x.square().mean(),
+  (x, v) => x.slice([0, 3], [2, 5]).matMul(v),
+];
+
+test("random work on scores gives the same in blocks, with its gradients", async () => {
+  await useDevice("CPU");
+  onTestFinished(useBlocksOf(150));
+  const steps = fc.array(fc.nat(STEPS.length - 1), { minLength: 1, maxLength: 4 });
+  const property = fc.asyncProperty(
+    steps,
+    fc.nat(ENDS.length - 1),
+    fc.integer({ min: 17, max: 22 }),
+    async (chosen, end, length) => {
+      const attend = (q, k, v) =>
+        ENDS[end](
+          chosen.reduce((x, step) => STEPS[step](x, v), scoresOf(q, k)),
+          v,
+        );
+      await expectAsInterpreter(() =>
+        read(() =>
+          withGradients(
+            attend,
+            [1, 2, 3].map((seed) => made([2, length, 2], seed)),
+          ),
+        ),
+      );
+    },
+  );
+  await fc.assert(property, {
+    seed: Number(process.env.FUZZ_SEED ?? 1),
+    numRuns: 30 * Number(process.env.FUZZ_SCALE ?? 1),
+  });
+}, 600_000);

@@ -94,7 +94,16 @@ function isWorthInlining(node: Node, facts: Facts): boolean {
   if (costFromNothing <= CHEAP_UNIFORM_COST) return true;
   if (node.size === 1) return cost <= CHEAP_UNIFORM_COST;
   // Inside a window or a sum, even a cheap map is better off as its producer's epilogue.
-  return cost <= CHEAP_COST && loads.length === 1 && visits >= 4 * node.size && !facts.isReadInLoop;
+  if (cost > CHEAP_COST || facts.isReadInLoop) return false;
+  if (visits >= 4 * node.size) return loads.length === 1;
+  // Storing its one operand instead is no worse, and other readers may share that: a backward pass then keeps less.
+  const [operand, ...others] = loads.map(sourceOf).filter(({ size }) => size > 1);
+  return (
+    others.length === 0 &&
+    operand?.size === node.size &&
+    operand.dtype === node.dtype &&
+    operand.primitive.kind === "formula"
+  );
 }
 
 /** A matrix-vector product that is read in slices, as a recurrent cell's gates are, can be computed by its readers. */

@@ -65,7 +65,7 @@ test.each(Object.entries(hosts))(
     writeFileSync(join(project, "client.js"), CLIENT);
     const server = spawn(command, [...args, "server.js"], { cwd: project, stdio: ["ignore", "pipe", "inherit"] });
     onTestFinished(() => void server.kill());
-    const address = String(await once(server.stdout, "data")).trim();
+    const address = String(await once(server.stdout, "readable").then(() => server.stdout.read())).trim();
     for (const host of Object.values(hosts)) {
       expect(await run(project, [...host, "client.js", address], 40_000)).toBe("INVALID_ARGUMENT -1999999\n");
     }

@@ -245,7 +245,7 @@ function withServers() {
     ]).toEqual([23, true, false]);
   }, 400_000);
 
-  test("our server and TensorFlow's pass tensors both ways, and serves TensorFlow's own client", async () => {
+  test("our server trades tensors with TensorFlow's, and serves TensorFlow's own client", async () => {
     const jobs = { worker: ADDRESSES, ours: ["127.0.0.1:2224"] };
     await using server = await tf.startServer({ cluster: jobs, job: "ours" });
     await tf.connectToCluster(jobs);

@@ -49,7 +49,7 @@ export class Service {
   /** Why a handle that the client counts on was never made. */
   readonly #failures = new Map<string, Failure>();
   readonly #functions: ImportedFunctions;
-  readonly #harmless = new WeakSet<GraphFunction>();
+  #harmless = new WeakSet<GraphFunction>();
 
   constructor(context: Context, options: ServiceOptions = {}) {
     this.#context = context;
@@ -99,6 +99,8 @@ export class Service {
       case "free":
         return void this.#free(keyOf(item.handle));
       case "register":
+        // It may replace a function that others call.
+        this.#harmless = new WeakSet();
         return void this.#functions.add(item.definition);
       case "remove":
         return void this.#functions.remove(item.name);

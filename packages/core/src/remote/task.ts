@@ -1,4 +1,5 @@
 // A service, as its client sees it.
+import { stoppedAssignments } from "../runtime/executor.ts";
 import { BlamedError } from "../runtime/faults.ts";
 import { type HostTensor, StatusError } from "../tensor/index.ts";
 import type { HandleId, Link, OperationItem } from "./messages.ts";
@@ -43,6 +44,8 @@ export class RemoteTask {
   /** Goes on with a new service, which has nothing of the old one's. */
   replaceLink(link: Link): void {
     this.lose(new StatusError("ABORTED", `${this.name} was connected to anew`));
+    // Whoever connects anew knows of the loss, and must not be told again by some later read of a variable.
+    if (stoppedAssignments.error?.message.includes(this.name)) stoppedAssignments.clear();
     this.outbox = new Outbox(this.name, link);
   }
 

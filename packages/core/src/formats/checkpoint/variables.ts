@@ -39,7 +39,9 @@ export async function restoreNamed(
   named: readonly [string, Variable][],
   options?: ReadOptions,
 ): Promise<void> {
-  await Promise.all(named.map(([, variable]) => variable.ready()));
+  // Only shapes are needed, and a variable that was lost with its task has nothing else.
+  const isShapeKnown = ({ partialShape }: Variable) => partialShape?.every((size) => size >= 0);
+  await Promise.all(named.map(([, variable]) => isShapeKnown(variable) || variable.ready()));
   const choose = (reader: BundleReader) =>
     named.map(([name, { dtype, shape, placement }]) => ({ key: keyOf(reader, name), dtype, shape, device: placement }));
   const values = await restoreTensors(prefix, choose, unrestricted(options));

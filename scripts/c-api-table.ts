@@ -37,9 +37,11 @@ exports ${exported.length}, plugins export ${entryPoints.length} (${entryPoints.
 
 ## Left out
 
-| What it concerns, which JavaScript lacks | Functions |
+Each needs something native, which a JavaScript program does not have.
+
+| Why | Functions |
 | --- | --- |
-${rowsBy(leftOut, ({ why }) => (why as string).replace(/^takes /, ""))}
+${rowsBy(leftOut, ({ why }) => why as string)}
 
 ## Exported
 

@@ -3,7 +3,7 @@ import { LoopBuilder } from "@eagerflow/core/formats/editable";
 import { ensure } from "@eagerflow/core/tensor";
 import { type CArray, checkArray, type Out, readArray, readString } from "../convention/arguments.ts";
 import { plain, reporting } from "../convention/functions.ts";
-import { live, unexpected } from "../convention/misuse.ts";
+import { destroy, live, unexpected } from "../convention/misuse.ts";
 import { writeItems } from "../convention/results.ts";
 import { liveGraph, readPort, readPorts, TF_Graph, type TF_Output, toOutput } from "../objects/graph.ts";
 import type { TF_Status } from "../objects/status.ts";
@@ -56,10 +56,7 @@ function graphsOf(params: TF_WhileParams): TF_Graph[] {
 }
 
 function deleteAll(graphs: readonly TF_Graph[]): void {
-  for (const graph of graphs) {
-    graph.isDeleted = true;
-    graph.release();
-  }
+  for (const graph of graphs) destroy(TF_Graph, graph);
 }
 
 const finish = reporting(

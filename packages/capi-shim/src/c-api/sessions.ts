@@ -12,7 +12,7 @@ import {
   readString,
 } from "../convention/arguments.ts";
 import { deleter, plain, reporting, waiting } from "../convention/functions.ts";
-import { live, type OpaqueClass } from "../convention/misuse.ts";
+import { destroy, live, type OpaqueClass } from "../convention/misuse.ts";
 import { writeItems, writeOne } from "../convention/results.ts";
 import { liveBuffer, readMessage, type TF_Buffer, writeMessage } from "../objects/buffer.ts";
 import { TF_DeviceList } from "../objects/context.ts";
@@ -254,7 +254,7 @@ function family<Handle extends SessionHandle, Tensor, Target>(
     devices: (name: string) =>
       reporting(name, null, (session: Handle) => new TF_DeviceList(open(session).context.devices)),
     close: (name: string) => waiting(name, undefined, async (session: Handle) => open(session).close()),
-    delete: (name: string) => reporting(name, undefined, (session: Handle | null) => deleter(name, type)(session)),
+    delete: (name: string) => reporting(name, undefined, (session: Handle | null) => destroy(type, session)),
   };
 }
 

@@ -3,7 +3,7 @@
 import { STATUS_CODES, StatusError, toStatusError } from "@eagerflow/core/tensor";
 import { TF_OK } from "../constants.ts";
 import { TF_Status } from "../objects/status.ts";
-import { live, Misuse, type Opaque, type OpaqueClass } from "./misuse.ts";
+import { destroy, live, Misuse, type Opaque, type OpaqueClass } from "./misuse.ts";
 
 export function named(name: string, thrown: unknown): unknown {
   return thrown instanceof Misuse ? new StatusError(thrown.code, `${name}: ${thrown.message}`) : thrown;
@@ -80,9 +80,5 @@ export function deleter<Instance extends Opaque>(
   name: string,
   type: OpaqueClass<Instance>,
 ): (object: Instance | null) => void {
-  return plain(name, (object) => {
-    if (object === null) return;
-    live(type, object).isDeleted = true;
-    object.release();
-  });
+  return plain(name, (object) => destroy(type, object));
 }

@@ -46,3 +46,10 @@ export function live<Instance extends Opaque>(type: OpaqueClass<Instance>, given
   if (given.isDeleted) throw deleted(type.kind);
   return given;
 }
+
+/** Deletes `given`, unless it is null. */
+export function destroy<Instance extends Opaque>(type: OpaqueClass<Instance>, given: Instance | null): void {
+  if (given === null) return;
+  live(type, given).isDeleted = true;
+  given.release();
+}

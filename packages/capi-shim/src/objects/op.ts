@@ -80,6 +80,8 @@ export class TFE_Op extends Opaque {
   /** Most setters have no status, so what is wrong with an attr waits for `execute`. */
   #error: StatusError | undefined;
   #attrsView: TFE_OpAttrs | undefined;
+  /** A list was given one tensor at a time, from which TensorFlow infers nothing. */
+  #isUncounted = false;
 
   /** @internal */
   constructor(builder: OpBuilder) {
@@ -93,11 +95,13 @@ export class TFE_Op extends Opaque {
     empty(this.#inputs);
     empty(this.#attrs);
     this.#error = undefined;
+    this.#isUncounted = false;
     this.signal = undefined;
   }
 
   /** @internal */
   addInput(handle: Tensor): void {
+    if (this.builder.nextArgument?.isList) this.#isUncounted = true;
     const operand = this.#operand(handle);
     this.builder.input(operand);
     if (operand !== handle) operand.dispose();
@@ -106,6 +110,11 @@ export class TFE_Op extends Opaque {
 
   /** @internal */
   addInputList(handles: readonly Tensor[]): void {
+    const { definition, nextArgument } = this.builder;
+    ensure(
+      nextArgument?.isList !== false,
+      () => `${definition.name}: ${nextArgument?.name} takes one tensor, not a list`,
+    );
     scoped(() => {
       this.builder.input(handles.map((handle) => this.#operand(handle)));
     });
@@ -202,6 +211,7 @@ export class TFE_Op extends Opaque {
     const { builder } = this;
     const error = this.#error;
     if (error !== undefined) throw new StatusError(error.code, `${builder.definition.name}: ${error.message}`);
+    if (this.#isUncounted) this.#checkLengths();
     this.#checkRoom(builder.definition.hasOneOutput ? 1 : this.#leastOutputCount(), room);
     empty(this.#inputs);
     const outputs =
@@ -209,6 +219,16 @@ export class TFE_Op extends Opaque {
     if (outputs.length > room) for (const output of outputs) output.dispose();
     this.#checkRoom(outputs.length, room);
     return outputs;
+  }
+
+  #checkLengths(): void {
+    const { name, inputs, attrs } = this.builder.definition;
+    for (const { numberAttr, typeListAttr } of inputs) {
+      const sizing = numberAttr ?? typeListAttr;
+      ensure(sizing === undefined || attrs[sizing].hasDefault || this.builder.hasAttr(sizing), () => {
+        return `${name}: attr ${sizing} is not set; set it, or add the list with TFE_OpAddInputList`;
+      });
+    }
   }
 
   /** A list whose length only execution will infer counts as empty. */

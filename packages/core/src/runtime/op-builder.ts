@@ -70,6 +70,11 @@ export class OpBuilder {
     return { ...inferred, ...this.#attrs };
   }
 
+  /** @internal The argument that the next input is for, while that is known. */
+  get nextArgument(): Argument | undefined {
+    return this.#definition.inputs[this.#nextArgument];
+  }
+
   /** The device that was asked for, or `""`. */
   get deviceName(): string {
     return this.#deviceName;
@@ -82,12 +87,17 @@ export class OpBuilder {
     const isWhole = argument?.isList === isList;
     if (isList) this.#addList(given, isWhole ? argument : undefined);
     else this.#add(given, isWhole ? argument : undefined);
-    if (isWhole && this.#nextArgument === this.#typedCount) {
-      this.#dtypes[this.#typedCount++] = isList ? given[0]?.dtype : given.dtype;
-    }
+    if (isWhole) this.#infer(argument, isList ? given[0]?.dtype : given.dtype);
     // Once a list is given one tensor at a time, nothing says where it ends.
     this.#nextArgument = isWhole ? this.#nextArgument + 1 : this.#definition.inputs.length;
     return this;
+  }
+
+  /** An inferred attr stays until a reset, as a given one does, so a later call with another dtype is refused. */
+  #infer({ typeAttr }: Argument, dtype: DType | undefined): void {
+    if (this.#nextArgument === this.#typedCount) this.#dtypes[this.#typedCount++] = dtype;
+    else if (typeAttr && dtype !== this.#dtypes[this.#nextArgument] && this.hasAttr(typeAttr))
+      this.attr(typeAttr, this.attrs[typeAttr] as DType);
   }
 
   #add(tensor: Tensor, argument: Argument | undefined): void {

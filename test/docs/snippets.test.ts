@@ -4,7 +4,8 @@ import { typeErrors } from "./compiler.ts";
 import { pages, promisedOutput, readPage, snippetsOf, withLibrary } from "./snippets.ts";
 
 const snippets = pages.flatMap((page) => snippetsOf(page, readPage(page)));
-const squeezed = (text) => text.replace(/\s/g, "");
+/** Hosts differ in the white space and the quotes that they print. */
+const squeezed = (text) => text.replace(/\s/g, "").replaceAll("'", '"');
 
 test("a snippet gets its setup, and what it continues", () => {
   const page =

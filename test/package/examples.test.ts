@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { denoCommand, findProgram, root } from "../../scripts/hosts/programs.ts";
+import { denoCommand, root } from "../../scripts/hosts/programs.ts";
 import { run } from "../hosts/hosts.ts";
 import { reportMissing } from "../support/index.ts";
 
@@ -86,10 +86,10 @@ describe("on Deno", () => {
   });
 });
 
-const jupyter = process.env.JUPYTER_EXECUTE ?? findProgram(["jupyter-execute"]);
-if (!jupyter) reportMissing("notebooks", "nbclient's jupyter-execute is not on the PATH; set JUPYTER_EXECUTE");
+const python = process.env.JUPYTER_PYTHON;
+if (!python) reportMissing("notebooks", "JUPYTER_PYTHON does not name a Python that has jupyter_client");
 
-describe.runIf(jupyter)("on Deno's Jupyter kernel", () => {
+describe.runIf(python)("on Deno's Jupyter kernel", () => {
   /** A cell's tag says what it must show. */
   const MEDIA_TYPES = {
     "shows-table": "text/html",
@@ -114,9 +114,9 @@ describe.runIf(jupyter)("on Deno's Jupyter kernel", () => {
     ["fine-tuning", /mirrored: [1-5]\d\.\d%.*plain: 9\d\.\d%, mirrored: 9\d\.\d%/s],
   ])("%s runs, and shows what each cell promises", async (name, result) => {
     const notebook = join(project, `examples/notebooks/${name}.ipynb`);
-    await run(project, [jupyter, "--inplace", notebook]);
-    const text = readFileSync(notebook, "utf8");
-    const cells = JSON.parse(text).cells.filter(({ cell_type }) => cell_type === "code");
+    const text = await run(project, [python, join(root, "test/package/run-notebook.py"), notebook]);
+    const cells = JSON.parse(text);
+    expect(cells.length).toBeGreaterThan(5);
     for (const { metadata, outputs, source } of cells) {
       const shown = outputs.flatMap((output) => output.name ?? Object.keys(output.data));
       expect(shown, source.join("")).toContain(MEDIA_TYPES[metadata.tags[0]]);

@@ -1,0 +1,137 @@
+// Runs ops one at a time, and looks at each one's results before anything else can use them. Where those are on the
+// GPU, the op's outputs stay pending until they have been read, so the first op to go wrong is the one that is named.
+import {
+  actual,
+  ambient,
+  dispatchIndirectly,
+  isAvailable,
+  isClaimed,
+  isSuspended,
+  NO_RECORDERS,
+  type Prototype,
+  type Router,
+  runSteps,
+  type Steps,
+  scoped,
+  suspend,
+  type Tensor,
+  tensorType,
+  VariableState,
+  withAmbient,
+} from "../runtime/index.ts";
+import { makeAvailable } from "../runtime/reading.ts";
+import { type DType, isOpaque } from "../tensor/index.ts";
+import { type Call, currentCall, located } from "./lines.ts";
+import { ensureAlike, ensureFinite } from "./verdicts.ts";
+
+export interface Checks {
+  readonly numerics: boolean | "nan";
+  /** How far the GPU may be from the CPU, if they are compared. */
+  readonly tolerance: number | undefined;
+}
+
+/** It stands in the place of the router, which sees every op that really runs, and hands on to the one that was there. */
+export class Inspector implements Router {
+  readonly needsEveryOp = true;
+  inner: Router | undefined;
+  readonly #checks: Checks;
+
+  constructor(checks: Checks, inner: Router | undefined) {
+    this.#checks = checks;
+    this.inner = inner;
+  }
+
+  call: Router["call"] = (callee, inputs) => this.inner?.call(callee, inputs);
+  copy: Router["copy"] = (source, target) => this.inner?.copy(source, target);
+  newVariable: Router["newVariable"] = (device, name) => this.inner?.newVariable(device, name);
+
+  dispatch(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] | undefined {
+    const { name, entry } = prototype.definition;
+    const call = currentCall();
+    try {
+      const routed = this.inner?.dispatch(prototype, inputs);
+      if (routed !== undefined) return routed;
+      // Any other op only passes values on, or is made of ops that come here themselves.
+      const computes = (entry.lower ?? entry.host) !== undefined && !entry.isAlias;
+      const isPlain = prototype.outputDTypes.every((dtype) => !isOpaque(dtype));
+      if (!computes || !isPlain) return dispatchIndirectly(prototype, inputs);
+      return this.#run(prototype, inputs, call);
+    } catch (thrown) {
+      throw located(name, thrown, call);
+    }
+  }
+
+  #run(prototype: Prototype, inputs: readonly Tensor[], call: Call): Tensor[] {
+    const { name, entry } = prototype.definition;
+    const readsVariables = entry.lower !== undefined && inputs.some(({ dtype }) => dtype === "resource");
+    if (!readsVariables) return this.#inspect(prototype, inputs, call);
+    if (isClaimed(inputs) || inputs.some(({ dtype, value }) => dtype === "resource" && isSuspended(value))) {
+      const types = prototype.outputDTypes.map((dtype) => tensorType(dtype, null));
+      const retry = (arrived: Tensor[]) => this.#run(prototype, arrived, call);
+      return suspend(name, types, inputs, () => false, retry);
+    }
+    // An update is computed as a plain op and assigned afterwards, so one that is stopped leaves its variables alone.
+    return scoped(() => {
+      const { dtype, T } = prototype.attrs;
+      const current = (handle: Tensor) => VariableState.of(handle).current((dtype ?? T) as DType | undefined).share();
+      const operands = inputs.map((input) => (input.dtype === "resource" ? current(input) : input));
+      const results = this.#inspect(prototype, operands, call);
+      if (prototype.updated.length === 0) return results;
+      if (isSuspended(results[0].value)) ambient.onEffect?.(results[0]);
+      for (const [number, at] of prototype.updated.entries()) VariableState.of(inputs[at]).assign(results[number]);
+      return [];
+    });
+  }
+
+  #inspect(prototype: Prototype, inputs: readonly Tensor[], call: Call): Tensor[] {
+    const { name } = prototype.definition;
+    return scoped(() => {
+      const outputs = dispatchIndirectly(prototype, inputs);
+      const isWaiting = outputs.some(({ value }) => isSuspended(value));
+      // An op that waits comes here again when it resumes, though from no line of the program.
+      const steps = (held: Tensor[]) =>
+        this.#verify(prototype, held.slice(0, outputs.length), isWaiting ? undefined : held.slice(outputs.length), call);
+      if (outputs.length === 0 || outputs.some(({ value }) => value.error !== undefined)) return outputs;
+      const isCompared = !isWaiting && this.#checks.tolerance !== undefined;
+      const types = outputs.map(({ type }) => type);
+      return runSteps(name, types, isCompared ? [...outputs, ...inputs] : outputs, steps);
+    });
+  }
+
+  *#verify(prototype: Prototype, outputs: Tensor[], inputs: Tensor[] | undefined, call: Call): Steps {
+    const { numerics, tolerance } = this.#checks;
+    const roleOf = (at: number) => (prototype.updated.length > 0 ? "a variable's new value" : `output ${at}`);
+    try {
+      const isOnGpu = outputs.some(({ value }) => value.home !== undefined && !value.home.backend.readSync);
+      yield* arrivalOf(outputs);
+      if (inputs === undefined) return outputs;
+      if (isOnGpu && tolerance !== undefined) {
+        yield* arrivalOf(inputs);
+        const onCpu = { device: ambient.context.cpu, recorders: NO_RECORDERS };
+        const expected = withAmbient(onCpu, () => dispatchIndirectly(prototype, inputs));
+        yield* arrivalOf(expected);
+        for (const [at, output] of outputs.entries()) {
+          ensureAlike(output.readSync(), expected[at].readSync(), roleOf(at), tolerance);
+        }
+      }
+      for (const [at, output] of numerics ? outputs.entries() : []) {
+        ensureFinite(output.readSync(), roleOf(at), numerics === "nan");
+      }
+      return outputs;
+    } catch (thrown) {
+      throw located(prototype.definition.name, thrown, call);
+    }
+  }
+}
+
+/** Waits until the tensors can be read. A failure is thrown here, where yielding a tensor would end the steps. */
+function* arrivalOf(tensors: readonly Tensor[]): Generator<Promise<unknown>, void, void> {
+  if (!tensors.every(({ value }) => isAvailable(actual(value)))) {
+    let outcomes: PromiseSettledResult<unknown>[] = [];
+    yield Promise.allSettled(tensors.map(({ value }) => makeAvailable(value))).then((settled) => {
+      outcomes = settled;
+    });
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  }
+  for (const { value } of tensors) actual(value).compute();
+}

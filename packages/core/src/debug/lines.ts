@@ -1,0 +1,42 @@
+// Finds the line of the user's program that is running.
+import { BlamedError } from "../runtime/faults.ts";
+import { blame } from "../runtime/waiting.ts";
+import type { StatusError } from "../tensor/index.ts";
+
+/** Enough to reach the caller from a gradient inside a function inside an optimiser. */
+const STACK_DEPTH = 64;
+
+/** The stack at some moment. It is only turned into text if it is needed. */
+export type Call = Pick<Error, "stack">;
+
+export function currentCall(): Call {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = STACK_DEPTH;
+  const call = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return call;
+}
+
+/** The `file:line:column` of each frame, innermost first, in the form of any browser or of Node and Deno. */
+function placesOf({ stack = "" }: Call): string[] {
+  const places = stack.split("\n").flatMap((frame) => /(?:\(|@|at (?!.*\()(?:async )?)(.+:\d+:\d+)\)?$/.exec(frame)?.[1] ?? []);
+  return places.filter((place) => !/^(node|ext):/.test(place));
+}
+
+/** The folder of the library's chunks, or of its packages where it runs from source. */
+const LIBRARY = placesOf(currentCall())[0]?.replace(/(core[/\\]src[/\\]debug[/\\])?[^/\\]*$/, "") ?? "";
+
+/** Where a bundler has put the program and the library in one folder, this is the whole stack. */
+export function lineOf(call: Call): string {
+  const places = placesOf(call);
+  return places.find((place) => !place.startsWith(LIBRARY)) ?? places.join(" < ");
+}
+
+const MARK = " (called at ";
+
+/** `thrown`, as a failure of the op `name` with the line of its call. One that has a line already keeps that. */
+export function located(name: string, thrown: unknown, call: Call): StatusError {
+  const error = blame(name, thrown);
+  if (error.message.includes(MARK)) return error;
+  return new BlamedError(error.code, `${error.message}${MARK}${lineOf(call)})`, { cause: error.cause });
+}

@@ -89,6 +89,13 @@ describe.each(devices)("a remote %s", (type) => {
     expect([await remote.run(1), await remote.run(2)]).toEqual(near([await local.run(1), await local.run(2)], 3));
   });
 
+  test("a function whose whole body is in the device's scope is one op too", async () => {
+    tf.currentContext().addDevice(peer.device);
+    const f = tf.function((x) => there(() => x.add(1).square()));
+    expect(await f(tf.tensor([1, 2])).array()).toEqual([4, 9]);
+    expect(peer.sent()).toEqual(["register", "call", "read"]);
+  });
+
   test("loops, branches and gradients run there", async () => {
     const x = tf.tensor([1, 2]).to(peer.device);
     const [doubled] = there(() =>

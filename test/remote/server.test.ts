@@ -95,6 +95,19 @@ describe("on the CPU", () => {
     expect(await counter.array()).toBe(6);
   });
 
+  test("a thousand assignments take a few requests, and each happens once though some fail", async () => {
+    const cluster = await connectTo([(await serve()).address]);
+    const counter = tf.device(FIRST, () => tf.variable(0));
+    for (let count = 0; count < 1000; count++) counter.assignAdd(1);
+    expect([await counter.array(), cluster.statistics.requests < 8]).toEqual([1000, true]);
+    for (let count = 0; count < 100; count++) {
+      tf.device(FIRST, () => tf.raw.Assert({ condition: count % 40 !== 5, data: [tf.tensor("no")] }));
+      counter.assignAdd(1);
+    }
+    await expect(counter.data()).rejects.toEqual(status("INVALID_ARGUMENT", "assertion failed"));
+    expect(await counter.array()).toBe(1100);
+  });
+
   test.each([
     ["that know each other pass it directly", true],
     ["that do not know each other never dial, and the client relays it", false],

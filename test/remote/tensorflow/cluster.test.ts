@@ -148,7 +148,9 @@ function withServers() {
     expect(outcomes).toEqual(results.map((_, index) => (index % 250 === 7 ? "INVALID_ARGUMENT" : 4)));
     expect(await counter.array()).toBe(6);
     await expect(results[7].to(SECOND).data()).rejects.toEqual(status("INVALID_ARGUMENT", FIRST));
+    counter.assignAdd(2).assignSub(2);
     tf.device(FIRST, () => tf.raw.Assert({ condition: false, data: [tf.tensor("no")] }));
+    counter.assignAdd(1).assignSub(1);
     const spared = counter.add(1);
     await tf.currentContext().wait();
     await expect(counter.data()).rejects.toEqual(status("INVALID_ARGUMENT", "assertion failed"));

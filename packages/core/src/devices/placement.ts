@@ -1,4 +1,5 @@
 // Which custom device, if any, an op or a call runs on.
+import type { GraphFunction } from "../graph/index.ts";
 import { ambient, type Device, Owner, type Tensor } from "../runtime/index.ts";
 import { ensure } from "../tensor/index.ts";
 import { type OpTaker, takesOps } from "./contract.ts";
@@ -39,4 +40,17 @@ export function chooseDevice(inputs: readonly Tensor[]): OpTaker | undefined {
   const requested: Device | undefined = ambient.device;
   if (requested !== undefined) return takesOps(requested) ? requested : undefined;
   return owners[0];
+}
+
+const bodyDevices = new WeakMap<GraphFunction, string>();
+
+/** The custom device that every op of a function asks for, if there is one. */
+export function deviceOfBody(callee: GraphFunction): OpTaker | undefined {
+  let name = bodyDevices.get(callee);
+  if (name === undefined) {
+    const names = new Set(callee.nodes.flatMap(({ op, device }) => (op === "Const" ? [] : device)));
+    name = names.size === 1 ? [...names][0] : "";
+    bodyDevices.set(callee, name);
+  }
+  return name === "" ? undefined : ambient.context.devices.filter(takesOps).find((device) => device.name === name);
 }

@@ -28,7 +28,7 @@ import {
 import { type DType, ensure, isOpaque, StatusError, UNKNOWN } from "../tensor/index.ts";
 import { type DeviceOp, type OpTaker, takesOps } from "./contract.ts";
 import { HeldVariable, newResource, runOn } from "./held-variable.ts";
-import { chooseDevice, involvesCustomDevice, isLocalState } from "./placement.ts";
+import { chooseDevice, deviceOfBody, involvesCustomDevice, isLocalState } from "./placement.ts";
 import {
   checkResult,
   consult,
@@ -254,7 +254,11 @@ export const router: Router = {
 
   call(callee, given) {
     // Tapes and tracers must see each node.
-    if (ambient.recorders.length > 0 || ambient.tracer !== undefined || !involvesCustomDevice(given)) return undefined;
+    if (ambient.recorders.length > 0 || ambient.tracer !== undefined) return undefined;
+    const own = deviceOfBody(callee as GraphFunction);
+    if (own !== undefined && own !== ambient.device)
+      return withAmbient({ device: own }, () => router.call(callee, given));
+    if (!involvesCustomDevice(given)) return undefined;
     const readIfVariable = (input: Tensor) => (input.dtype !== "resource" && "handle" in input ? input.share() : input);
     return scoped(() => routeCall(callee as GraphFunction, given.map(readIfVariable).map(resolveVariable)));
   },

@@ -5,7 +5,7 @@ import type { ClusterStatistics } from "../interfaces.ts";
 import { type Item, type Link, type OperationItem, outputsOf, type Result } from "../messages.ts";
 import { type Channel, isAnswer } from "./channel.ts";
 import { Receiver } from "./receiver.ts";
-import { Backlog, type Entry, type Request } from "./requests.ts";
+import { Backlog, type Entry, freeingMark, hasNoOutputs, MARK, type Request } from "./requests.ts";
 import { itemToWire, queryToWire, resultFromWire } from "./wire.ts";
 
 /** Servers cap the time for which they keep a silent client's context. */
@@ -113,9 +113,9 @@ export class GrpcLink implements Link {
 
   async #readAnswers(state: { readonly isOver: boolean }): Promise<Error> {
     for await (const { queueResponse } of this.channel.eager.streamingEnqueue(this.#requests(state))) {
-      const { entries, frees } = this.#sent.shift() as Request;
+      const { entries, positions, frees } = this.#sent.shift() as Request;
       for (const [position, { item, settle }] of entries.entries())
-        settle(resultFromWire(item, queueResponse[position]));
+        settle(resultFromWire(item, queueResponse[positions[position]]));
       for (const { settle } of frees) settle(undefined);
     }
     return new Error("the server ended the stream");
@@ -144,7 +144,11 @@ export class GrpcLink implements Link {
     const ran = await this.#countMade(failed.entries);
     const rest = failed.entries.slice(ran);
     if (rest.length === 0) throw thrown;
-    for (const { settle } of failed.entries.slice(0, ran)) settle(undefined);
+    const marks: Entry[] = [];
+    for (const { item, settle } of failed.entries.slice(0, ran)) {
+      settle(undefined);
+      if (hasNoOutputs(item)) marks.push({ item: freeingMark(item), settle: () => undefined });
+    }
     if (rest[0].item.kind === "read" && rest.length > 1) for (const read of rest) read.isSuspect = true;
     else {
       const culprit = rest.shift() as Entry;
@@ -154,7 +158,12 @@ export class GrpcLink implements Link {
       await this.discard([item]);
       this.#backlog.fail(culprit, { code: STATUS_CODES[thrown.code], message });
     }
-    this.#backlog.restore([...rest, ...failed.frees, ...later.flatMap(({ entries, frees }) => [...entries, ...frees])]);
+    this.#backlog.restore([
+      ...marks,
+      ...rest,
+      ...failed.frees,
+      ...later.flatMap(({ entries, frees }) => [...entries, ...frees]),
+    ]);
   }
 
   /** How many of a failed request's entries have made their tensors, by bisection. */
@@ -169,8 +178,8 @@ export class GrpcLink implements Link {
   }
 
   async #hasMade(item: Item): Promise<boolean> {
-    if (item.kind !== "tensor" && (item.kind !== "operation" || item.outputs.length === 0)) return false;
-    const dtype = item.kind === "tensor" ? item.tensor.dtype : item.outputs[0];
+    if (item.kind !== "tensor" && item.kind !== "operation") return false;
+    const dtype = item.kind === "tensor" ? item.tensor.dtype : (item.outputs[0] ?? MARK.dtype);
     const probe = queryToWire("Rank", { op: item.id, output: 0 }, dtype, `${this.channel.task.name}/device:CPU:0`);
     return this.runNow([probe]).then(Boolean, (thrown) => (isAnswer(thrown) ? false : Promise.reject(thrown)));
   }

@@ -1,9 +1,11 @@
 // Cuts a link's items into requests.
 //
 // A server stops at the first item that fails, and tells neither which it was nor what the earlier ones gave. So every
-// request has the same form: items that only make tensors, then reads or one item of another kind, then frees. After a
-// failure, the first item whose tensor does not exist is the culprit, and no answer has been lost.
+// request has the same form: items that each leave a tensor and need no answer, then reads or one item of another kind,
+// then frees. After a failure, the first item whose tensor does not exist is the culprit, and no answer has been lost.
+// An op with no outputs is followed by an empty tensor under its id, as its mark.
 import type { QueueItem } from "../../formats/protobuf/generated/eager_service_pb.ts";
+import type { HostTensor } from "../../tensor/index.ts";
 import {
   byteLengthOf,
   type Failure,
@@ -12,6 +14,7 @@ import {
   type Item,
   isHandleId,
   keyOf,
+  type OperationItem,
   outputsOf,
   type Result,
 } from "../messages.ts";
@@ -33,6 +36,8 @@ export interface Entry {
 
 export interface Request {
   readonly entries: readonly Entry[];
+  /** Where each of the entries is in the queue. */
+  readonly positions: readonly number[];
   readonly frees: readonly Entry[];
   readonly queue: QueueItem[];
 }
@@ -41,14 +46,24 @@ function bytesOf(item: Item): number {
   return item.kind === "tensor" ? byteLengthOf(item.tensor) : "bytes" in item ? (item.bytes ?? MAX_BYTES) : 0;
 }
 
-function onlyMakesTensors(item: Item): boolean {
-  return item.kind === "tensor" || (item.kind === "operation" && item.outputs.length > 0 && item.bytes !== undefined);
+export const MARK: HostTensor = { dtype: "float32", shape: [0], data: new Float32Array() };
+
+export function hasNoOutputs(item: Item): item is OperationItem & { readonly outputs: readonly [] } {
+  return item.kind === "operation" && item.outputs.length === 0;
+}
+
+export function freeingMark({ id }: OperationItem): Item {
+  return { kind: "free", handle: { op: id, output: 0 } };
+}
+
+function needsNoAnswer(item: Item): boolean {
+  return item.kind === "tensor" || (item.kind === "operation" && item.bytes !== undefined);
 }
 
 function mayFollow(last: Entry, { item, isSuspect }: Entry): boolean {
   if (isSuspect || last.isSuspect || item.kind === "register") return false;
   if (item.kind === "tensor" && bytesOf(item) > LARGE_BYTES) return false;
-  return onlyMakesTensors(last.item) || (last.item.kind === "read" && item.kind === "read");
+  return needsNoAnswer(last.item) || (last.item.kind === "read" && item.kind === "read");
 }
 
 function inputsOf(item: Item): readonly HandleId[] {
@@ -97,6 +112,7 @@ export class Backlog {
   take(): Request | undefined {
     const [entries, frees]: Entry[][] = [[], []];
     const [queue, freeing]: QueueItem[][] = [[], []];
+    const positions: number[] = [];
     for (let bytes = 0; this.#position < this.#entries.length; this.#position++) {
       const entry = this.#entries[this.#position];
       const isFree = entry.item.kind === "free";
@@ -106,14 +122,23 @@ export class Backlog {
       if (frees.length > 0 && bytesOf(entry.item) > LARGE_BYTES) break;
       const message = this.#encode(entry);
       if (message === undefined) continue;
-      (isFree ? frees : entries).push(entry);
-      (isFree ? freeing : queue).push(message);
+      if (isFree) {
+        frees.push(entry);
+        freeing.push(message);
+        continue;
+      }
+      if (last !== undefined && hasNoOutputs(last.item)) {
+        queue.push(itemToWire({ kind: "tensor", id: last.item.id, device: last.item.device, tensor: MARK }));
+        freeing.push(itemToWire(freeingMark(last.item)));
+      }
+      entries.push(entry);
+      positions.push(queue.push(message) - 1);
+      // TensorFlow waits for an op only to learn its outputs' shapes, and would blame a later one for this one's failure.
+      if (hasNoOutputs(entry.item)) queue.push(SYNC_ITEM);
       bytes += bytesOf(entry.item);
     }
     if (2 * this.#position >= this.#entries.length) this.restore([]);
-    // TensorFlow waits for an op only to learn its outputs' shapes, and would blame a later one for this one's failure.
-    const final = entries.at(-1)?.item;
-    if (final?.kind === "operation" && final.outputs.length === 0) queue.push(SYNC_ITEM);
-    return entries.length + frees.length === 0 ? undefined : { entries, frees, queue: queue.concat(freeing) };
+    if (entries.length + frees.length === 0) return undefined;
+    return { entries, positions, frees, queue: queue.concat(freeing) };
   }
 }

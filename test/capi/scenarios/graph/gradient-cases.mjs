@@ -32,8 +32,6 @@ export default async (c, log, h) => {
   const stopped = h.node(g, "StopGradient", "stopped", [x]);
   log("partly stopped", await h.fetch(session, [gradient(h.node(g, "Mul", "partly", [x, stopped]), x)], feeds));
   log("wholly stopped", gradient(stopped, x).oper);
-  h.defineOp("Opaque", { inputs: ["x: float"], outputs: ["y: float"] });
-  log("no rule", gradient(h.node(g, "Opaque", "opaque", [x]), x));
 
   const v = h.node(g, "VariableV2", "v", [], { ...dtype, shape: { shape: [] } });
   const loss = h.node(g, "Square", "loss", [h.node(g, "Sub", "error", [v, h.constant(g, "goal", 3)])]);
@@ -41,4 +39,8 @@ export default async (c, log, h) => {
   await h.fetch(session, [h.node(g, "Assign", "init", [v, h.constant(g, "start", 7)])]);
   for (let round = 0; round < 2; round++)
     log("training", await h.fetch(session, [], [], [step]), await h.fetch(session, [v]));
+
+  // This comes last, since libtensorflow runs nothing of a graph that has an op with no kernel.
+  h.defineOp("Opaque", { inputs: ["x: float"], outputs: ["y: float"] });
+  log("no rule", gradient(h.node(g, "Opaque", "opaque", [x]), x));
 };

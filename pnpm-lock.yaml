@@ -62,6 +62,9 @@ importers:
       fast-png:
         specifier: ^8.0.0
         version: 8.0.0
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
       file-selector:
         specifier: ^5.0.3
         version: 5.0.3

@@ -63,9 +63,9 @@ export const LOADS: Record<string, Load> = {
     count: 100,
     async run(first, end) {
       for (let number = first; number < end; number++) {
-        const model = await tf.loadSavedModel("test/models/made/keras-mlp/saved_model");
-        const shape = model.inputs[0].shape?.map((size) => Math.abs(size)) ?? [];
-        for (let call = 0; call < 3; call++) await readAndDispose(() => model.predict(tf.ones(shape)) as tf.Tensor);
+        const model = await tf.loadSavedModel("test/models/made/keras-mlp");
+        for (let call = 0; call < 3; call++)
+          await readAndDispose(() => model.signatures.serving_default({ features: tf.ones([1, 20]) }).output_0);
         model.dispose();
       }
     },

@@ -4,6 +4,7 @@ import "./chained.ts";
 /** Tensors from images, canvases and video, and onto a canvas. */
 export * as browser from "./browser.ts";
 export { buffer, TensorBuffer } from "./buffer.ts";
+export * from "./debugging.ts";
 export * from "./environment.ts";
 /** Products and convolutions with a bias and an activation. Separate ops fuse just as well. */
 export * as fused from "./fused.ts";

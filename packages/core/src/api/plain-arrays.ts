@@ -1,31 +1,42 @@
 // `tf.util`: work on plain arrays and shapes.
-import { ensure, indices, invalidArgument, sameShape } from "../tensor/index.ts";
+import { ensure, indices, invalidArgument, sameShape, sizeOf } from "../tensor/index.ts";
 import type { RecursiveArray } from "./types.ts";
-
-export { sameShape as arraysEqual, sizeOf as sizeFromShape } from "../tensor/index.ts";
 
 type MutableList = { length: number; [index: number]: unknown };
 
+function checked<List extends { length: number }>(list: List): List {
+  ensure(list?.length >= 0, () => `tf.util takes an array, but was given ${list}`);
+  return list;
+}
+
+/** Whether two lists have the same items. As in TensorFlow.js, `null` equals only itself. */
+export function arraysEqual(a: readonly number[] | null, b: readonly number[] | null): boolean {
+  return a && b ? sameShape(checked(a), checked(b)) : a === b;
+}
+
+/** The number of elements in a shape. */
+export const sizeFromShape = (shape: readonly number[]): number => sizeOf(checked(shape));
+
 /** Throws `INVALID_ARGUMENT` unless `condition` holds. */
 export function assert(condition: unknown, message: string | (() => string)): asserts condition {
-  if (!condition) throw invalidArgument(typeof message === "string" ? message : message());
+  if (!condition) throw invalidArgument(typeof message === "function" ? message() : message);
 }
 
 /** Throws `INVALID_ARGUMENT` unless the shapes are equal. */
 export function assertShapesMatch(a: readonly number[], b: readonly number[], prefix = ""): void {
-  ensure(sameShape(a, b), () => `${prefix}The shapes [${a}] and [${b}] must match`);
+  ensure(arraysEqual(a, b), () => `${prefix}The shapes [${a}] and [${b}] must match`);
 }
 
 /** Exchanges two items. */
 export function swap(list: MutableList, left: number, right: number): void {
-  [list[left], list[right]] = [list[right], list[left]];
+  [list[left], list[right]] = [checked(list)[right], list[left]];
 }
 
 /** Shuffles lists of one length in place, all in the same way. */
 export function shuffleCombo(...lists: MutableList[]): void {
-  const [{ length }] = lists;
+  const { length } = checked(lists[0]);
   ensure(
-    lists.every((list) => list.length === length),
+    lists.every((list) => checked(list).length === length),
     () => `shuffleCombo: the lengths ${lists.map((list) => list.length)} must be equal`,
   );
   for (let last = length - 1; last > 0; last--) {
@@ -68,4 +79,5 @@ export const now = (): number => performance.now();
 export const encodeString = (text: string): Uint8Array => new TextEncoder().encode(text);
 
 /** The text that some bytes spell. */
-export const decodeString = (bytes: Uint8Array, encoding = "utf-8"): string => new TextDecoder(encoding).decode(bytes);
+export const decodeString = (bytes: Uint8Array, encoding = "utf-8"): string =>
+  new TextDecoder(encoding).decode(checked(bytes));

@@ -1,5 +1,5 @@
 // lower → inline → group → plan, and the policy for when kernels are specialised to their shapes.
-import type { Backend, Node } from "../ir/index.ts";
+import { type Backend, type Node, underlying } from "../ir/index.ts";
 import { simplifyAxes } from "./axes.ts";
 import { withoutWholeScores } from "./blocking.ts";
 import { BufferPlanner } from "./buffers.ts";
@@ -11,7 +11,7 @@ import { type Lowered, lower } from "./lower.ts";
 import { Plan } from "./plan.ts";
 import { Demand, type Instruction, type Program, type StaticType } from "./program.ts";
 import type { Stager } from "./stages.ts";
-import { tasksOf } from "./tasks.ts";
+import { type Task, tasksOf } from "./tasks.ts";
 
 const MAX_FAMILIES = 512;
 const MAX_HISTORIES = 4096;
@@ -26,6 +26,8 @@ const MAX_FREQUENT_PLANS = 32;
 /** Attention's scores are stored whole up to this many elements. A device that is waited for needs more to be busy. */
 const BLOCK_SIZE = 1 << 20;
 const DEVICE_BLOCK_SIZE = 1 << 22;
+
+type Fused = ReturnType<Compiler["fuse"]>;
 
 /** What has been seen of a window's shapes. */
 type Shapes = "new" | "changing" | "settled";
@@ -102,7 +104,7 @@ export class Compiler {
 
   compile(program: Program, demands: Uint8Array, family: Family, shapes: Shapes): Plan {
     this.plansCompiled++;
-    const { lowered, groups } = this.fuse(program, demands);
+    const { lowered, graph, inlined, groups } = this.fuse(program, demands);
     const drafts = groups.map(({ group, stored }) => simplifyAxes(draftOf(group, stored)));
 
     const { outputs, recipes } = chooseOutputs(
@@ -119,13 +121,15 @@ export class Compiler {
       new Set([...outputs.values(), ...borrowed]),
     );
     const occurrences = new Map<string, number>();
-    const steps = drafts.map((draft) =>
+    const steps = drafts.map((draft, step) =>
       planner.stepFor(draft, (template) => {
         const occurrence = (occurrences.get(template.structure) ?? 0) + 1;
         occurrences.set(template.structure, occurrence);
         const history = family.histories.obtain(`${occurrence} ${template.structure}`, () => new History(template));
         const wide = history.widen(template);
-        return this.#kernels.launchFor(draft, template, shapes === "changing" ? wide : undefined, shapes === "settled");
+        const openings = shapes === "changing" ? wide : undefined;
+        const ops = opsOf(computedBy(groups[step].group.tasks, graph, inlined));
+        return this.#kernels.launchFor(draft, template, openings, shapes === "settled", ops);
       }),
     );
     return new Plan(this.#backend, {
@@ -140,6 +144,22 @@ export class Compiler {
       outputs: [...outputs].flatMap(([slot, node]) => planner.handover(slot, node) ?? []),
     });
   }
+}
+
+/** The nodes that a kernel of these tasks computes. */
+export function computedBy(tasks: readonly Task[], graph: Fused["graph"], inlined: Fused["inlined"]): Set<Node> {
+  const nodes = new Set(tasks.flatMap(({ node, target }) => [target, node]));
+  // Iterating a set also visits what is added meanwhile.
+  for (const node of nodes) {
+    const sources = graph.get(node)?.map(({ source }) => underlying(source as Node)) ?? [];
+    for (const source of sources) if (inlined.has(source)) nodes.add(source);
+  }
+  return nodes;
+}
+
+function opsOf(nodes: Set<Node>): string {
+  const names = [...nodes].sort((a, b) => a.id - b.id).flatMap(({ op }) => op || []);
+  return [...new Set(names)].join(" + ");
 }
 
 /** A live value that could be recomputed is kept if a kernel stores it anyway, and is otherwise left as a recipe. */

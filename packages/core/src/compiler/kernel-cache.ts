@@ -61,6 +61,8 @@ function sizeClass({ axisLists, expressions }: Draft): number {
 export interface Launch extends Arguments {
   readonly program: unknown;
   readonly isWidened: boolean;
+  /** The ops that it computes, such as `MatMul + Relu`. */
+  readonly ops: string;
 }
 
 export class KernelCache {
@@ -76,7 +78,7 @@ export class KernelCache {
    * A program for `template`. It is made for its sizes, unless that would take a compile and either there are `wide`
    * openings or the kernel has had too many sizes already. `isSettled` insists on it.
    */
-  launchFor(draft: Draft, template: Template, given: Openings | undefined, isSettled: boolean): Launch {
+  launchFor(draft: Draft, template: Template, given: Openings | undefined, isSettled: boolean, ops: string): Launch {
     const exactKey = template.key(template.offsets);
     const isNew = !isSettled && !this.#programs.has(exactKey);
     const wide = isNew ? (given ?? this.#openingsIfProlific(template)) : undefined;
@@ -84,7 +86,7 @@ export class KernelCache {
     const openings = isWidened ? (wide as Openings) : template.offsets;
     const key = isWidened ? `${template.key(openings)};${sizeClass(draft)}` : exactKey;
     const program = this.#programs.obtain(key, () => this.#backend.compile(template.kernel(openings)));
-    return { program, isWidened, ...template.arguments(openings) };
+    return { program, isWidened, ops, ...template.arguments(openings) };
   }
 
   #openingsIfProlific(template: Template): Openings | undefined {

@@ -1,5 +1,5 @@
 // From a window of operations to a graph of primitives.
-import { copyOf, LazyTensor, type Node, postOrder, underlying } from "../ir/index.ts";
+import { copyOf, LazyTensor, lowering, type Node, postOrder, underlying } from "../ir/index.ts";
 import { formatShape, partCount, StatusError, sameShape, storageTypeOf } from "../tensor/index.ts";
 import { expressionsOf, inputNode, reachableFrom, sourceOf } from "./graph.ts";
 import { ImmediateLayout } from "./immediates.ts";
@@ -61,7 +61,9 @@ function sharedLowering(): Apply {
 
 function lowerChecked(operation: Operation, inputs: readonly LazyTensor[], apply: Apply): LazyTensor[] {
   const shaped = inputs.map((input, position) => input.reshape(operation.inputs[position].shape));
+  lowering.op = operation.name;
   const results = operation.lower(shaped, apply);
+  lowering.op = "";
   for (const [position, { dtype, shape }] of operation.outputs.entries()) {
     const result = results[position];
     if (result?.dtype === dtype && sameShape(result.shape, shape)) continue;

@@ -1,5 +1,5 @@
 import type { Backend } from "../ir/index.ts";
-import { type HostData, type StatusError, type StorageType, toStatusError } from "../tensor/index.ts";
+import { failureIn, type HostData, type StatusError, type StorageType, toStatusError } from "../tensor/index.ts";
 import type { ImmediateLayout } from "./immediates.ts";
 import type { Launch } from "./kernel-cache.ts";
 import type { Instruction, Program } from "./program.ts";
@@ -72,7 +72,7 @@ export class Plan {
           const { patches } = launch;
           for (let at = 0; at < patches.length; at += 2) launch.words[patches[at]] = words[patches[at + 1]];
           const bound = buffers.map((position) => table[position]);
-          if (launcher === undefined) backend.launch(launch.program, bound, launch.words);
+          if (launcher === undefined) backend.launch(launch.program, bound, launch.words, launch.ops);
           else launcher(launch.program, bound, launch.words, step);
         }
         for (const position of frees) {
@@ -83,7 +83,7 @@ export class Plan {
       return undefined;
     } catch (error) {
       this.#freeTemporaries(table, step);
-      return { step, error: toStatusError(error) };
+      return { step, error: failureIn(steps[step].launch?.ops, toStatusError(error)) };
     }
   }
 

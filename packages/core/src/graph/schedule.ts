@@ -1,5 +1,5 @@
 // The order in which a function's nodes run, where its stretches lie, and when each value is let go.
-import { ambient, execute, fromHost, Owner, scoped, type Tensor, withAmbient } from "../runtime/index.ts";
+import { ambient, execute, fromHost, Owner, routing, scoped, type Tensor, withAmbient } from "../runtime/index.ts";
 import { defineChunk } from "../table/index.ts";
 import { type HostTensor, isIntegerOrBool, isOpaque, StatusError } from "../tensor/index.ts";
 import type { GraphNode, Output } from "./graph.ts";
@@ -122,7 +122,8 @@ export class Schedule {
   run(feeds: readonly Tensor[]): Tensor[] {
     const { recorders, tracer, context, device } = ambient;
     const isUnobserved = recorders.length === 0 && tracer === undefined && context.placementPolicy === "silent";
-    const replays = isUnobserved && context.executor.failures.error === undefined && !device?.isCustom;
+    const isRouted = device?.isCustom || routing.router?.needsEveryOp;
+    const replays = isUnobserved && context.executor.failures.error === undefined && !isRouted;
     return scoped(() => {
       const tensors: Tensor[] = [];
       const read = (register: number) => (tensors[register] ??= constantOf(this.#constants[register]));

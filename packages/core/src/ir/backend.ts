@@ -64,8 +64,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   fuseAttention?(body: Expression): Expression | undefined;
   /** The program must be right for every value of the kernel's parameters. */
   compile(kernel: Kernel): Program;
-  /** `buffers` and `parameters` are valid only during the call. */
-  launch(program: Program, buffers: readonly Buffer[], parameters: Uint32Array): void;
+  /** `buffers` and `parameters` are valid only during the call. A failure that shows only later names `ops`. */
+  launch(program: Program, buffers: readonly Buffer[], parameters: Uint32Array, ops?: string): void;
   /**
    * `launch`, on backends that return from it before the work is done; a caller can time the others itself. Settles
    * some time after the next `submit`, and never rejects. Gives nothing if the device has no clock or the work failed.
@@ -79,6 +79,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   sourceOf?(program: Program): string;
   /** Whether schedules may be chosen by timing them. With `false`, every run gives the same bits. */
   setTuning?(isOn: boolean): void;
+  /** Throws if the device is too far behind to be given another batch. */
+  ensureRoom?(): void;
   /** Ends a batch of launches: the device should start on them. */
   submit(): void;
   /** Settles when all work so far is done. */

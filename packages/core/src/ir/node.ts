@@ -66,9 +66,14 @@ export interface SortPrimitive extends Traversal {
   readonly rank: Axis;
 }
 
+/** The op that is being lowered, if any. */
+export const lowering = { op: "" };
+
 /** A real tensor in the graph. As lowered, its id is greater than that of every node that it reads. */
 export class Node<Kind extends Primitive = Primitive> implements Source {
   readonly id = nextId();
+  /** What a failure of its kernel is blamed on. Empty for a node that the compiler adds. */
+  readonly op = lowering.op;
   readonly users: Expression[] = [];
   readonly dtype: StorageType;
   readonly shape: Shape;

@@ -1,7 +1,7 @@
 // The items for one life of a service, gathered into batches.
 import { BlamedError } from "../runtime/faults.ts";
 import { ambient, type Executor } from "../runtime/index.ts";
-import { StatusError, toStatusError } from "../tensor/index.ts";
+import { BACKLOG_REMEDY, StatusError, toStatusError } from "../tensor/index.ts";
 import { FunctionRegistry } from "./functions.ts";
 import { byteLengthOf, type Failure, type Item, type Link, type Result } from "./messages.ts";
 
@@ -49,8 +49,7 @@ export class Outbox {
     if (this.#ops < MAX_UNANSWERED_OPS && this.#bytes + bytes <= MAX_UNANSWERED_BYTES) return;
     const backlog = `${this.#task} has yet to answer ${this.#ops} ops with ${this.#bytes} bytes of data`;
     const limits = `the limits are ${MAX_UNANSWERED_OPS} and ${MAX_UNANSWERED_BYTES}`;
-    const remedy = "`await t.data()` for some result, or `await tf.currentContext().wait()`, now and then";
-    throw new StatusError("RESOURCE_EXHAUSTED", `${backlog}, and ${limits}; ${remedy}`);
+    throw new StatusError("RESOURCE_EXHAUSTED", `${backlog}, and ${limits}; ${BACKLOG_REMEDY}`);
   }
 
   /** Throws unless the link can carry a tensor of this size. */

@@ -17,9 +17,9 @@ export interface Fault extends Complaint {
 
 const CLEAR = INT32_MIN;
 export const FLAG_TYPE: StaticType = { dtype: "int32", shape: [], size: 1, maxImmediateSize: 0 };
-/** Past this many different messages, flags are merged under a general one. */
+/** Past this many different messages, flags are merged under one for each kind of op. */
 const MAX_FAULTS = 8;
-const GENERAL_MESSAGE = "An op on the GPU was given the invalid value {}. Run on the CPU to learn which op";
+const GENERAL_MESSAGE = ": it was given an invalid value; `await tf.debug()` tells which";
 
 export function lowerCheck({ extents, test }: ValueCheck): LazyTensor {
   return generate([], "int32", () =>
@@ -62,7 +62,7 @@ export function joinFaults(
   const isGeneral = new Set(all.map(({ message }) => message)).size > MAX_FAULTS;
   const byMessage = new Map<string, Fault>();
   for (const fault of all) {
-    const message = isGeneral ? GENERAL_MESSAGE : fault.message;
+    const message = isGeneral ? fault.message.split(":")[0] + GENERAL_MESSAGE : fault.message;
     const earlier = byMessage.get(message);
     const isMergeable = earlier !== undefined && earlier.flag.home === fault.flag.home;
     byMessage.set(message, isMergeable ? { ...fault, message, flag: merge(earlier.flag, fault.flag) } : fault);

@@ -10,4 +10,8 @@ export interface Probe {
   onHostOp<Results>(name: string, inputs: readonly Tensor[], compute: () => Results): Results;
 }
 
-export const profiling: { probe: Probe | undefined } = { probe: undefined };
+export const profiling: {
+  probe: Probe | undefined;
+  /** Set by a debug mode: it is told of each new handle that `memory()` counts. */
+  onTensor?: (tensor: Tensor) => void;
+} = { probe: undefined };

@@ -6,6 +6,8 @@ import type { VariableState } from "./variable-state.ts";
 
 /** Each method gives `undefined` for work that involves no such device. */
 export interface Router {
+  /** Whether functions must run node by node. */
+  readonly needsEveryOp?: boolean;
   dispatch(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] | undefined;
   /** Runs a `GraphFunction` whole. */
   call(callee: unknown, inputs: readonly Tensor[]): Tensor[] | undefined;

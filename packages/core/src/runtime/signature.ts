@@ -182,8 +182,8 @@ export class Signature implements Work {
   }
 }
 
-const prototypes = new Trie<Prototype>(50_000);
-const signatures = new Trie<Signature>(100_000);
+const prototypes = new Trie<Prototype>(20_000);
+const signatures = new Trie<Signature>(40_000);
 const LIST = Symbol("list");
 const NEGATIVE_ZERO = Symbol("-0");
 

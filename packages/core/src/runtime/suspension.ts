@@ -1,6 +1,27 @@
-import { type DType, toStatusError, UNKNOWN } from "../tensor/index.ts";
+import { BACKLOG_REMEDY, type DType, StatusError, toStatusError, UNKNOWN } from "../tensor/index.ts";
+import { ambient } from "./ambient.ts";
 import type { Tensor } from "./tensor.ts";
-import { Value } from "./value.ts";
+import { totals, Value } from "./value.ts";
+
+const MAX_WAITING_OPS = 50_000;
+/** Waiting ops hold their inputs, so the tensors may grow by only this much once `FEW_OPS` are waiting. */
+const MAX_HELD_BYTES = 2 ** 31;
+const FEW_OPS = 256;
+
+/** An op that resumes has claims of its own. */
+const programClaims = ambient.claims;
+let waitingOps = 0;
+let bytesWhenFew = 0;
+
+/** Throws unless one more op may wait. The ops that have been taken can always go on. */
+export function ensureRoomToWait(): void {
+  if (waitingOps < FEW_OPS) bytesWhenFew = totals.bytes;
+  const bytes = totals.bytes - bytesWhenFew;
+  if ((waitingOps < MAX_WAITING_OPS && bytes <= MAX_HELD_BYTES) || ambient.claims !== programClaims) return;
+  const backlog = `${waitingOps} ops are waiting with ${bytes} bytes of data`;
+  const limits = `the limits are ${MAX_WAITING_OPS} and ${MAX_HELD_BYTES}`;
+  throw new StatusError("RESOURCE_EXHAUSTED", `${backlog}, and ${limits}; ${BACKLOG_REMEDY}`);
+}
 
 /**
  * Values that stand in for the results of work which has to wait. They take over the handles that `results` gives,
@@ -8,7 +29,9 @@ import { Value } from "./value.ts";
  */
 export function suspendedValues(dtypes: readonly DType[], results: Promise<readonly Tensor[]>): Value[] {
   const values = dtypes.map((dtype) => new Value(dtype, UNKNOWN));
+  waitingOps++;
   const settle = (finish: (value: Value, position: number) => void) => {
+    waitingOps--;
     for (const [position, value] of values.entries()) {
       value.arrival = undefined;
       finish(value, position);

@@ -23,7 +23,7 @@ export interface TensorType {
   readonly summary: string;
 }
 
-const types = new Trie<TensorType>(50_000);
+const types = new Trie<TensorType>(20_000);
 
 export function tensorType(dtype: DType, shape: PartialShape): TensorType {
   const start = types.root.step(dtype);

@@ -18,9 +18,10 @@ import { ambient, NO_RECORDERS, withAmbient } from "./ambient.ts";
 import { type Device, LOCAL_TASK } from "./device.ts";
 import { loadFloat16Array, type NestedArray, type TensorData, toNestedArray, toTensorData } from "./elements.ts";
 import { formatElements } from "./format.ts";
+import { profiling } from "./probe.ts";
 import { actual, isAvailable, isSuspended, makeAvailable, readNow } from "./reading.ts";
 import { routing } from "./routing.ts";
-import { suspendedValues } from "./suspension.ts";
+import { ensureRoomToWait, suspendedValues } from "./suspension.ts";
 import { type TensorType, tensorType } from "./tensor-type.ts";
 import { place, totals, Value } from "./value.ts";
 
@@ -135,6 +136,7 @@ export class Tensor<_Rank = unknown> {
     if (owner === Owner.cache) abandonedCaches.register(this, value, this);
     if (owner === Owner.internal || owner === Owner.cache) return;
     totals.handles++;
+    profiling.onTensor?.(this);
     if (owner === Owner.scope && ambient.scope !== undefined) ambient.scope.push(this);
     else this.leaveToUser();
   }
@@ -299,6 +301,7 @@ export class Tensor<_Rank = unknown> {
     const { engine } = device;
     if (!isSuspended(value) && (value.home === engine || value.resource !== undefined)) return value;
     if (isAvailable(value)) return place(value.dtype, value.size, value.readSync(), engine);
+    ensureRoomToWait();
     const held = this.share(Owner.internal);
     const transfer = async () => {
       const { dtype, shape, data } = await held.read().finally(() => held.dispose());

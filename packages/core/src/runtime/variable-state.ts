@@ -3,7 +3,7 @@ import { ambient } from "./ambient.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { unlessFaulty } from "./faults.ts";
 import { actual, isSuspended, makeAvailable } from "./reading.ts";
-import { suspendedValues } from "./suspension.ts";
+import { ensureRoomToWait, suspendedValues } from "./suspension.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import type { TensorType } from "./tensor-type.ts";
 import type { Resource, Value } from "./value.ts";
@@ -60,6 +60,7 @@ export class VariableState implements Resource {
   /** If the op that makes `next` turns out to have failed, the variable keeps its present value. */
   assign(next: Tensor): void {
     const previous = this.isInitialized ? this.current(next.dtype) : undefined;
+    if (isSuspended(next.value) || next.value.faults !== undefined) ensureRoomToWait();
     const held = next.share(Owner.internal, true);
     const isCertain = !isSuspended(held.value) && held.value.faults === undefined;
     this.#current = previous === undefined || isCertain ? held : unlessFailed(held, previous.share(Owner.internal));

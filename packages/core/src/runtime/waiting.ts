@@ -1,12 +1,12 @@
 // Ops that cannot run yet. They give pending handles at once, and resume with the device and the place in the order
 // of each resource's operations that their call had.
-import { type DType, StatusError, toStatusError, UNKNOWN } from "../tensor/index.ts";
+import { type DType, failureIn, type StatusError, toStatusError, UNKNOWN } from "../tensor/index.ts";
 import { type Ambient, ambient, currentDevice, NO_RECORDERS, withAmbient } from "./ambient.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { BlamedError } from "./faults.ts";
 import { actual, isAvailable, isSuspended, makeAvailable } from "./reading.ts";
 import type { Signature } from "./signature.ts";
-import { suspendedValues } from "./suspension.ts";
+import { ensureRoomToWait, suspendedValues } from "./suspension.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import { tensorType } from "./tensor-type.ts";
 import { type Resource, Value } from "./value.ts";
@@ -15,8 +15,8 @@ import { type Resource, Value } from "./value.ts";
 export function blame(name: string, thrown: unknown): StatusError {
   const error = toStatusError(thrown, thrown instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL");
   const isInternal = name.startsWith("_");
-  if (isInternal || error instanceof BlamedError || error.message.startsWith(`${name}: `)) return error;
-  return new StatusError(error.code, `${name}: ${error.message}`, { cause: error.cause });
+  if (isInternal || error instanceof BlamedError) return error;
+  return failureIn(name, error);
 }
 
 function failed(dtype: DType, error: StatusError): Tensor {
@@ -113,6 +113,7 @@ export function runSteps(
   inputs: readonly Tensor[],
   start: (inputs: Tensor[]) => Steps,
 ): Tensor[] {
+  ensureRoomToWait();
   const scope: Tensor[] = [];
   const { context, device, cancellation } = ambient;
   const own: Partial<Ambient> = { context, device, cancellation, scope, recorders: NO_RECORDERS };

@@ -20,6 +20,8 @@ const SOFT_INPUT_BYTES_LIMIT = 256 << 20;
 const LENGTH_LIMIT = 8192;
 /** Steps and planned ops that are remembered before the cache starts afresh. */
 const CACHE_CAPACITY = 200_000;
+/** However short a plan is, it takes as much memory as this many steps. */
+const PLAN_LOAD = 80;
 
 /** In `Step.sources`, an input that is new to the window. Any other entry is a slot. */
 const NEW_BUFFER = -1;
@@ -34,7 +36,8 @@ export class Step {
   isAlwaysStored = false;
   site: PlanSite | undefined = undefined;
   #latest: Step | undefined = undefined;
-  #children: Map<Operation | undefined, Step[]> | undefined = undefined;
+  /** Weak, so that the plans of a function go when it is disposed. */
+  #children: WeakMap<Operation, Step[]> | undefined = undefined;
 
   constructor(parent?: Step, operation?: Operation, sources: readonly number[] = []) {
     this.parent = parent;
@@ -60,7 +63,7 @@ export class Step {
   add(operation: Operation, sources: readonly number[]): Step {
     const child = new Step(this, operation, sources.slice(0, operation.inputs.length));
     if (this.#latest !== undefined) {
-      this.#children ??= new Map([[this.#latest.operation, [this.#latest]]]);
+      this.#children ??= new WeakMap([[this.#latest.operation as Operation, [this.#latest]]]);
       this.#children.set(operation, [...(this.#children.get(operation) ?? []), child]);
     }
     this.#latest = child;
@@ -98,6 +101,7 @@ export class Window {
   enqueue(operation: Operation, inputs: readonly Value[], outputs?: Value[]): Value[] {
     const isLong = this.length >= SOFT_LENGTH_LIMIT || this.#inputBytes >= SOFT_INPUT_BYTES_LIMIT;
     if (isLong && (operation === this.#firstOperation || this.length >= LENGTH_LIMIT)) this.flush();
+    if (this.length === 0) this.#engine.backend.ensureRoom?.();
     return this.append(operation, inputs, outputs);
   }
 
@@ -154,7 +158,7 @@ export class Window {
     let step = this.#step.find(operation, sources);
     if (step === undefined) {
       step = this.#step.add(operation, sources);
-      this.#cacheLoad++;
+      this.#cacheLoad += operation.weight ?? 1;
     }
     this.#step = step;
     const outputs = existing ?? new Array<Value>(operation.outputs.length);
@@ -240,7 +244,7 @@ export class Window {
     last.site ??= new PlanSite(engine.compiler, describe(last));
     const compiledBefore = engine.compiler.plansCompiled;
     const stages = last.site.stagesFor(demands);
-    if (engine.compiler.plansCompiled > compiledBefore) this.#cacheLoad += values.length;
+    if (engine.compiler.plansCompiled > compiledBefore) this.#cacheLoad += PLAN_LOAD + values.length;
     else start = undefined;
     const temporaries: Value[] = [];
     const unneeded: Value[] = [];

@@ -35,6 +35,9 @@ export class StatusError extends Error {
   }
 }
 
+/** The way out, for a loop that has queued more work than a device may have. */
+export const BACKLOG_REMEDY = "`await t.data()` for some result, or `await tf.currentContext().wait()`, now and then";
+
 export function invalidArgument(message: string): StatusError {
   return new StatusError("INVALID_ARGUMENT", message);
 }
@@ -42,6 +45,12 @@ export function invalidArgument(message: string): StatusError {
 /** Throws `INVALID_ARGUMENT` unless `condition` holds. The message is built only on failure. */
 export function ensure(condition: unknown, message: () => string): asserts condition {
   if (!condition) throw invalidArgument(message());
+}
+
+/** `error`, as a failure of the op or the fused ops called `name`. */
+export function failureIn(name: string | undefined, error: StatusError): StatusError {
+  if (!name || error.message.startsWith(`${name}: `)) return error;
+  return new StatusError(error.code, `${name}: ${error.message}`, { cause: error.cause });
 }
 
 /** Anything thrown, as a `StatusError`. */

@@ -1,6 +1,6 @@
 // Which ops each kernel of a plan computes. Plans do not keep that, so that it costs nothing until someone asks: the
 // window is fused once more, with each op noting the nodes that it makes.
-import type { Apply, Compiler, Operation, Plan } from "../../compiler/index.ts";
+import { type Apply, type Compiler, computedBy, type Operation, type Plan } from "../../compiler/index.ts";
 import { type LazyTensor, type Node, nextId, underlying } from "../../ir/index.ts";
 import type { Shape } from "../../tensor/index.ts";
 
@@ -64,12 +64,7 @@ export function attribute(compiler: Compiler, plan: Plan): Attribution[] {
   const ownersOf = (nodes: Iterable<Node>) => [...nodes].flatMap((node) => ownerOf(calls, node) ?? []);
 
   const kernels = groups.map(({ group, stored }) => {
-    const nodes = new Set(group.tasks.flatMap(({ node, target }) => [node, target]));
-    // Iterating a set also visits what is added meanwhile.
-    for (const node of nodes) {
-      const sources = graph.get(node)?.map(({ source }) => underlying(source as Node)) ?? [];
-      for (const source of sources) if (inlined.has(source)) nodes.add(source);
-    }
+    const nodes = computedBy(group.tasks, graph, inlined);
     const reads = new Set(group.tasks.flatMap(({ loads }) => loads.map(({ source }) => source)));
     return { members: new Set(ownersOf(nodes)), targets: stored.map(({ target }) => target), reads };
   });

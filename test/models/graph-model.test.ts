@@ -4,11 +4,11 @@ import { join } from "node:path";
 import * as tf from "eagerflow";
 import { describe, expect, test } from "vitest";
 import { devices, status, useDevice } from "../support/index.ts";
+import { DENSE, strings, WEIGHTS } from "./dense-model.ts";
 import { scratchFolders } from "./folders.ts";
 import { constant, FLOAT, INT64, node, placeholder, STRING, text } from "./nodes.ts";
 
 const scratch = scratchFolders();
-const strings = (...items) => ({ list: { s: items.map(text) } });
 
 /** Writes a model whose weights are cut into two files, in the middle of one of them. */
 function write(nodes, weights, more = {}) {
@@ -21,35 +21,6 @@ function write(nodes, weights, more = {}) {
   writeFileSync(join(folder, "model.json"), JSON.stringify(model));
   return folder;
 }
-
-const DENSE = [
-  placeholder("x"),
-  ...["kernel", "bias", "slope"].map((name) => constant(name, FLOAT)),
-  node("dense", "_FusedMatMul", ["x", "kernel", "bias", "slope"], { T: FLOAT, fused_ops: strings("BiasAdd", "Prelu") }),
-  constant("axis", INT64),
-  node("best", "ArgMax", ["dense", "axis"], { T: FLOAT, Tidx: INT64, output_type: INT64 }),
-];
-
-const WEIGHTS = [
-  // [[-1, 0], [0.5, 1]]
-  {
-    name: "kernel",
-    shape: [2, 2],
-    dtype: "float32",
-    quantization: { dtype: "uint8", scale: 0.5, min: -1 },
-    data: Uint8Array.of(0, 2, 3, 4),
-  },
-  // [1, -2]
-  {
-    name: "bias",
-    shape: [2],
-    dtype: "float32",
-    quantization: { dtype: "float16" },
-    data: Uint16Array.of(0x3c00, 0xc000),
-  },
-  { name: "slope", shape: [2], dtype: "float32", data: Float32Array.of(0.25, 0.5) },
-  { name: "axis", shape: [], dtype: "int32", data: Int32Array.of(1) },
-];
 
 describe.each(devices)("on the %s", (device) => {
   test("quantised weights and fused ops give the plain result, in TensorFlow.js's dtypes", async () => {

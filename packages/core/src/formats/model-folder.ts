@@ -1,5 +1,6 @@
 // The folder that a model is loaded from, which is all that its ops may read.
 import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
+import { cancellable } from "../io/cancellation.ts";
 import {
   describeUri,
   ensureNotAborted,
@@ -144,6 +145,11 @@ export class ModelFolder {
     this.sandbox.dispose();
     this.#mount?.dispose();
   }
+}
+
+/** For the ops that a load runs, among which there may be an endless loop. */
+export function cancellableIf<Result>(signal: AbortSignal | undefined, body: () => Result): Result {
+  return signal === undefined ? body() : cancellable(signal, body);
 }
 
 /** The error for a file of a well-known wrong kind. */

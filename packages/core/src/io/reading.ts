@@ -1,9 +1,12 @@
 import { ensure, StatusError } from "../tensor/index.ts";
-import { attempt, ensureNotAborted, hasCode } from "./errors.ts";
+import { attempt, ensureNotAborted, fileError, hasCode } from "./errors.ts";
 import type { Cancellable, FileStatistics, OpenOptions, RandomAccessFile } from "./file-system.ts";
 import { at, having } from "./locations.ts";
 import type { Uri } from "./paths.ts";
 import { BLOCK_SIZE, cacheBlocks, remoteStatistics } from "./remote.ts";
+
+/** A compressed response can be a thousand times what is sent, and a stream need never end. */
+const MAX_STREAMED_BYTES = 2 ** 31;
 
 /** How far a read has come, in bytes. */
 export interface Progress {
@@ -105,6 +108,10 @@ export function readFile(uri: Uri, options: ReadOptions = {}): Promise<Uint8Arra
       const count = await file.read(loaded, part);
       parts.push(part.subarray(0, count));
       loaded += count;
+      if (size === undefined && loaded > MAX_STREAMED_BYTES) {
+        const reason = `it has no stated size, and goes on past ${MAX_STREAMED_BYTES} bytes`;
+        throw fileError("RESOURCE_EXHAUSTED", "read", file.uri, reason);
+      }
       isDone = count < BLOCK_SIZE || loaded === size;
       options.onProgress?.({ loaded, total: isDone ? loaded : size });
       if (whole !== undefined && loaded === size) return whole;

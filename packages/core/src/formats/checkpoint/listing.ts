@@ -1,4 +1,4 @@
-import { type Uri, unrestricted } from "../../io/index.ts";
+import { type Sandbox, type Uri, unrestricted } from "../../io/index.ts";
 import { byteStringToText, type HostTensor, type Shape, textToByteString } from "../../tensor/index.ts";
 import { BundleReader } from "./reader.ts";
 
@@ -15,8 +15,8 @@ export class CheckpointListing {
     this.names = reader.keys.filter((key) => key !== "").map(byteStringToText);
   }
 
-  static async open(prefix: Uri): Promise<CheckpointListing> {
-    return new CheckpointListing(await BundleReader.open(prefix, unrestricted()));
+  static async open(prefix: Uri, sandbox: Sandbox = unrestricted()): Promise<CheckpointListing> {
+    return new CheckpointListing(await BundleReader.open(prefix, sandbox));
   }
 
   has(name: string): boolean {

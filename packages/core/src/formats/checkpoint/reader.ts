@@ -1,4 +1,5 @@
 import {
+  attempt,
   describeUri,
   fileError,
   type InputFile,
@@ -39,6 +40,7 @@ import { decodeStrings } from "./elements.ts";
 import {
   copyOverlap,
   intersect,
+  overlap,
   resolveSlice,
   type Slice,
   type SliceSpecification,
@@ -55,6 +57,8 @@ const PIECE_BYTES = 4 << 20;
 export const LARGE_BYTES = 16 << 20;
 /** An open file may hold a connection, and a browser has only six for each host. */
 const MAX_OPEN_SHARDS = 3;
+/** Each is compared with all the others. */
+const MAX_SLICES = 10_000;
 
 /** A run of bytes in a data file, which holds one slice of a tensor. */
 interface Part {
@@ -139,6 +143,9 @@ export class BundleReader {
       return `"${name}" has shape ${formatShape(shape)} in the checkpoint, not ${formatShape(specification?.shape ?? null)}`;
     });
     const wanted = (specification && resolveSlice(specification)) ?? wholeOf(shape);
+    if (entry.slices.length > MAX_SLICES) {
+      throw new StatusError("RESOURCE_EXHAUSTED", `"${name}" has ${entry.slices.length} slices; the limit is ${MAX_SLICES}`);
+    }
     const isSliced = entry.slices.length > 0;
     const stored = (isSliced ? entry.slices.map(sliceFromProto) : [wholeOf(shape)]).map((given) => {
       const slice = resolveSlice({ shape, slice: given });
@@ -148,8 +155,7 @@ export class BundleReader {
       return this.#partOf(name, dtype, slice, place);
     });
     const parts = stored.filter(({ slice }) => sizeOfSlice(intersect(slice, wanted)) > 0);
-    const overlaps = (part: Part, at: number) =>
-      parts.slice(0, at).some(({ slice }) => sizeOfSlice(intersect(slice, part.slice)) > 0);
+    const overlaps = (part: Part, at: number) => parts.findIndex(({ slice }) => overlap(slice, part.slice)) < at;
     if (parts.some(overlaps)) throw this.#damaged(name, "lists slices that overlap");
     const covered = parts.reduce((sum, { slice }) => sum + sizeOfSlice(intersect(slice, wanted)), 0);
     ensure(covered === sizeOfSlice(wanted), () => `the checkpoint has only some of the slices of "${name}"`);
@@ -211,7 +217,8 @@ export class BundleReader {
   async #readPart(dtype: DType, part: Part, onBytes: (count: number) => void): Promise<HostData> {
     const { name } = part;
     const file = await this.#open(part.shard);
-    const bytes = this.#scratchOf(part.size);
+    // Where a server tells no size, nothing has bounded the part's yet.
+    const bytes = await attempt("read", file.uri, () => this.#scratchOf(part.size));
     const pieceAt = (start: number) => bytes.subarray(start, start + PIECE_BYTES);
     const storage = storageTypeOf(dtype);
     let checksum = 0;

@@ -93,6 +93,10 @@ export function intersect(a: Slice, b: Slice): Slice {
   });
 }
 
+export function overlap(a: Slice, b: Slice): boolean {
+  return a.every(({ start, length }, axis) => start < b[axis].start + b[axis].length && b[axis].start < start + length);
+}
+
 export function sizeOfSlice(slice: Slice): number {
   return sizeOf(shapeOfSlice(slice));
 }

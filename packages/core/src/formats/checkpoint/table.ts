@@ -15,6 +15,9 @@ const UNCOMPRESSED = 0;
 const SNAPPY = 1;
 /** Snappy's densest instruction makes 64 bytes out of 3. */
 const MAX_SNAPPY_RATIO = 22;
+/** Keys share their prefixes, so a small file can spell out very long ones. */
+const MAX_KEY_BYTES = 1 << 16;
+const MAX_BYTES_OF_ALL_KEYS = 1 << 28;
 /** TensorFlow's own two settings. */
 const BLOCK_BYTES = 256 << 10;
 const RESTART_INTERVAL = 16;
@@ -51,6 +54,7 @@ function* rowsOf(block: Uint8Array): Generator<Row> {
     const [shared, added, valueLength] = [reader.uint32(), reader.uint32(), reader.uint32()];
     const valueStart = reader.pos + added;
     if (shared > key.length || valueStart + valueLength > end) throw new Error("an entry overruns its block");
+    if (shared + added > MAX_KEY_BYTES) throw new Error(`a name has more than ${MAX_KEY_BYTES} bytes`);
     key = key.slice(0, shared) + bytesToByteString(block.subarray(reader.pos, valueStart));
     reader.pos = valueStart + valueLength;
     yield [key, block.subarray(valueStart, reader.pos)];
@@ -62,8 +66,15 @@ export function parseTable(table: Uint8Array): Map<string, Uint8Array> {
   const footer = new BinaryReader(table.subarray(-FOOTER_BYTES));
   readBlock(table, footer);
   const rows = new Map<string, Uint8Array>();
+  let [unread, keyBytes] = [0, 0];
   for (const [, handle] of rowsOf(readBlock(table, footer))) {
+    const place = new BinaryReader(handle);
+    const start = Number(place.uint64());
+    if (start < unread) throw new Error("its blocks overlap");
+    unread = start + Number(place.uint64()) + TRAILER_BYTES;
     for (const [key, value] of rowsOf(readBlock(table, new BinaryReader(handle)))) {
+      keyBytes += key.length;
+      if (keyBytes > MAX_BYTES_OF_ALL_KEYS) throw new Error(`its names have more than ${MAX_BYTES_OF_ALL_KEYS} bytes`);
       if (rows.has(key)) throw new Error("a key is listed twice");
       rows.set(key, value);
     }

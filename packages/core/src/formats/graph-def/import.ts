@@ -8,6 +8,7 @@ import { ensure } from "../../tensor/index.ts";
 import type { FunctionDef, GraphDef } from "../protobuf/generated/graph_pb.ts";
 import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
 import { dtypeFromCode, shapeFromProto } from "../protobuf/types.ts";
+import { ensureWithinLimits } from "./limits.ts";
 import {
   dtypeOfArgument,
   type FunctionSource,
@@ -127,7 +128,9 @@ export class ImportedFunctions implements FunctionSource {
 }
 
 /** A new graph. Its nodes refer to the file's own functions, so no library has to hold them. */
-export function importGraphDef({ node, library, versions }: GraphDef, policy: NodePolicy = {}): Graph {
+export function importGraphDef(definition: GraphDef, policy: NodePolicy = {}): Graph {
+  ensureWithinLimits(definition);
+  const { node, library, versions } = definition;
   const graph = new Graph();
   importNodes(graph, node, { ...policy, functions: new ImportedFunctions(library?.function, policy) });
   if ((versions?.producer ?? 0) >= FIRST_WITH_SCALAR_PLACEHOLDERS) return graph;

@@ -10,6 +10,8 @@ import {
   isDType,
   isFloat,
   isOpaque,
+  MAX_RANK,
+  partCount,
   type Shape,
   StatusError,
   sizeOf,
@@ -32,9 +34,11 @@ export interface WeightGroup {
 const STRING_LENGTH_BYTES = 4;
 
 function checkEntry({ name, shape, dtype, quantization }: WeightEntry): void {
-  const hasShape = Array.isArray(shape) && shape.every((size) => Number.isInteger(size) && size >= 0);
+  const hasShape = Array.isArray(shape) && shape.length <= MAX_RANK && shape.every((size) => Number.isSafeInteger(size) && size >= 0);
   ensure(hasShape && isDType(dtype) && !isOpaque(dtype), () => `The weight ${name} has no valid shape and dtype`);
-  if (!quantization || quantization.dtype === "float16") return;
+  if (!quantization) return;
+  ensure(dtype !== "string" && partCount(dtype) === 1, () => `The weight ${name} is ${dtype}, which cannot be quantized`);
+  if (quantization.dtype === "float16") return;
   const { dtype: stored, scale, min } = quantization;
   const isAffine = (stored === "uint8" || stored === "uint16") && typeof scale === "number" && typeof min === "number";
   ensure(isAffine, () => `The weight ${name} has an unknown quantization: ${JSON.stringify(quantization)}`);
@@ -44,7 +48,7 @@ function checkEntry({ name, shape, dtype, quantization }: WeightEntry): void {
 export function sizeOfGroup({ weights }: WeightGroup): number {
   weights.forEach(checkEntry);
   const bytesOfEach = ({ dtype, quantization }: WeightEntry) =>
-    dtype === "string" ? STRING_LENGTH_BYTES : DTYPES[quantization?.dtype ?? dtype].bytes;
+    dtype === "string" ? STRING_LENGTH_BYTES : DTYPES[quantization ? quantization.dtype : dtype].bytes;
   return weights.reduce((sum, entry) => sum + sizeOf(entry.shape) * bytesOfEach(entry), 0);
 }
 
@@ -87,7 +91,7 @@ export function decodeGroup({ paths, weights }: WeightGroup, files: Uint8Array[]
   const tensors = new Map<string, HostTensor>();
   for (const entry of weights) {
     const { name, shape, quantization } = entry;
-    const dtype = quantization?.dtype ?? entry.dtype;
+    const dtype = quantization ? quantization.dtype : entry.dtype;
     const size = sizeOf(shape);
     const data =
       dtype === "string"

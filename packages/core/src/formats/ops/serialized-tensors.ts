@@ -1,13 +1,12 @@
 import { toBinary } from "@bufbuild/protobuf";
 import { defineOp } from "../../ops/define.ts";
 import { ANY_TYPE, scalarValue } from "../../ops/movement/arguments.ts";
-import { ensureAffordable } from "../../ops/serving/allocation.ts";
 import { stringsOf } from "../../ops/strings/elements.ts";
 import { byteStringToBytes, bytesToByteString, ensure, hostTensor, isOpaque } from "../../tensor/index.ts";
 import { TensorProtoSchema } from "../protobuf/generated/tensor_pb.ts";
 import { parseMessage } from "../protobuf/messages.ts";
 import { tensorFromProto, tensorToProto } from "../protobuf/tensors.ts";
-import { dtypeFromCode, shapeFromProto } from "../protobuf/types.ts";
+import { dtypeFromCode } from "../protobuf/types.ts";
 
 export const ParseTensor = defineOp("ParseTensor", {
   inputs: { serialized: "string" },
@@ -21,7 +20,6 @@ export const ParseTensor = defineOp("ParseTensor", {
     const proto = parseMessage(TensorProtoSchema, byteStringToBytes(stringsOf(serialized)[0]));
     const dtype = dtypeFromCode(proto.dtype);
     ensure(dtype === out_type, () => `serialized holds ${dtype}, but attr out_type is ${out_type}`);
-    ensureAffordable(dtype, shapeFromProto(proto.tensorShape) ?? []);
     return tensorFromProto(proto);
   },
   gradient: null,

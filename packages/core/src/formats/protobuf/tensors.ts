@@ -1,6 +1,7 @@
 // Host tensors, to and from `TensorProto`.
 import { create } from "@bufbuild/protobuf";
 import { BinaryReader } from "@bufbuild/protobuf/wire";
+import { memoryPerElement } from "../../ops/serving/allocation.ts";
 import {
   allocateHostData,
   byteStringToBytes,
@@ -43,6 +44,27 @@ const VALUE_LISTS: Partial<Record<DType, ValueList>> = {
   complex128: "dcomplexVal",
   string: "stringVal",
 };
+
+/** For the elements that a message declares and does not hold. */
+const MAX_REPEATED_BYTES = 2 ** 30;
+
+/** How much memory the elements that `proto` leaves out would take. One that cannot be read takes none. */
+export function repeatedBytesOf(proto: TensorProto): number {
+  try {
+    const dtype = dtypeFromCode(proto.dtype);
+    const given = proto[valueListOf(dtype)].length / partCount(dtype);
+    const missing = proto.tensorContent.length > 0 ? 0 : partialSizeOf(shapeFromProto(proto.tensorShape)) - given;
+    return Math.max(missing, 0) * memoryPerElement(dtype);
+  } catch {
+    return 0;
+  }
+}
+
+export function ensureFewRepeats(bytes: number): void {
+  if (bytes <= MAX_REPEATED_BYTES) return;
+  const problem = `Constants that repeat a value would take ${bytes} bytes, but the limit is ${MAX_REPEATED_BYTES}`;
+  throw new StatusError("RESOURCE_EXHAUSTED", `${problem}. Make them with Fill`);
+}
 
 function valueListOf(dtype: DType): ValueList {
   const list = VALUE_LISTS[dtype];
@@ -115,6 +137,7 @@ export function tensorFromProto(proto: TensorProto): HostTensor {
   if (size > MAX_ELEMENTS) {
     throw new StatusError("RESOURCE_EXHAUSTED", `Shape ${formatShape(shape)} has more than ${MAX_ELEMENTS} elements`);
   }
+  ensureFewRepeats(repeatedBytesOf(proto));
   const content = proto.tensorContent;
   const data = content.length > 0 ? dataFromContent(dtype, size, content) : dataFromValues(dtype, size, values);
   return { dtype, shape, data };

@@ -47,7 +47,7 @@ function nodesOfObjects({ metaGraph, session }: OpenModel): Map<number, GraphNod
   const functions = new Map(Object.entries(metaGraph.objectGraphDef?.concreteFunctions ?? {}));
   const nodes = new Map<number, GraphNode>();
   for (const { op, attrs, inputs } of session.graph.nodes) {
-    const bound = op.endsWith("PartitionedCall") && functions.get((attrs.f as FunctionReference).name)?.boundInputs;
+    const bound = op.endsWith("PartitionedCall") && functions.get((attrs.f as FunctionReference | undefined)?.name ?? "")?.boundInputs;
     for (const [position, id] of (bound || []).entries()) {
       const input = inputs.at(position - (bound as number[]).length);
       if (input !== undefined) nodes.set(id, input.node);
@@ -88,8 +88,9 @@ export class ModelCallables {
     const bound = new Set(Object.values(concreteFunctions).flatMap(({ boundInputs }) => boundInputs));
     const unused = [...bound].filter((id) => objects[id]?.variable && !this.#nodes.has(id));
     if (unused.length === 0) return;
-    const checkpoint = await CheckpointListing.open(folder.pathOf(CHECKPOINT_PREFIX));
-    const [serialized] = (await checkpoint.read(OBJECTS_KEY)).data as string[];
+    const checkpoint = await CheckpointListing.open(folder.pathOf(CHECKPOINT_PREFIX), folder.sandbox);
+    const [serialized] = (await checkpoint.read(OBJECTS_KEY)).data;
+    ensure(typeof serialized === "string", () => `The checkpoint's ${OBJECTS_KEY} is not a string`);
     const { nodes } = parseMessage(TrackableObjectGraphSchema, byteStringToBytes(serialized), "DATA_LOSS");
     for (const id of unused) {
       const state = new VariableState(objects[id].variable?.name ?? "", true);
@@ -104,7 +105,9 @@ export class ModelCallables {
     const { metaGraph, session, assets } = this.#model;
     const { asset, constant } = metaGraph.objectGraphDef?.nodes[id] ?? {};
     if (asset !== undefined && !this.#own.has(id)) {
-      using path = tensor(assets[asset.assetFileDefIndex][1], [], "string");
+      const [, file] = assets[asset.assetFileDefIndex] ?? [];
+      ensure(file, () => `The function captures asset ${asset.assetFileDefIndex}, which the model does not list`);
+      using path = tensor(file, [], "string");
       this.#own.set(id, path.share(Owner.cache));
     }
     const own = this.#own.get(id);

@@ -6,7 +6,7 @@ import { describeUri, parentOf, type Sandbox } from "../../io/index.ts";
 import { dispose, type Tensor, tensor, withAmbient } from "../../runtime/index.ts";
 import { ensure, StatusError, toStatusError } from "../../tensor/index.ts";
 import { importGraphDef } from "../graph-def/import.ts";
-import { type LoadOptions, ModelFolder, type ModelSource, namesIn } from "../model-folder.ts";
+import { cancellableIf, type LoadOptions, ModelFolder, type ModelSource, namesIn } from "../model-folder.ts";
 import { GraphDefSchema } from "../protobuf/generated/graph_pb.ts";
 import { type MetaGraphDef, SavedModelSchema } from "../protobuf/generated/saved_model_pb.ts";
 import { findNode, findOutput } from "../signatures.ts";
@@ -39,12 +39,13 @@ export async function runWithPaths(
   paths: OpenModel["assets"],
   targets: readonly string[],
   purpose: string,
+  signal?: AbortSignal,
 ): Promise<void> {
   const nodes = targets.map((name) => findNode(session.graph, name));
   const toFeed = ([output, path]: (typeof paths)[number]) => [output, tensor(path, [], "string")] as const;
   const feeds: (readonly [Output, Tensor])[] = withAmbient({ scope: undefined }, () => paths.map(toFeed));
   try {
-    await session.complete(feeds, [], nodes, purpose);
+    await cancellableIf(signal, () => session.complete(feeds, [], nodes, purpose));
     await session.ready();
   } catch (thrown) {
     // The ops that a failure has passed through mean nothing to whoever loads or saves.
@@ -69,7 +70,8 @@ async function restore({ folder, metaGraph, session, assets }: OpenModel): Promi
   const prefix = [findOutput(session.graph, saverDef.filenameTensorName), folder.pathOf(CHECKPOINT_PREFIX)] as const;
   folder.sandbox.onProgress = folder.stage(GRAPH_SHARE, 1 - INIT_SHARE);
   try {
-    await runWithPaths(session, [prefix, ...assets], [saverDef.restoreOpName], "Restoring the variables");
+    const paths = [prefix, ...assets];
+    await runWithPaths(session, paths, [saverDef.restoreOpName], "Restoring the variables", folder.sandbox.signal);
   } catch (error) {
     const files = (await namesIn(parentOf(prefix[1])))?.map((name) => `variables/${name}`);
     throw await folder.explain(error, files ?? [index, `${CHECKPOINT_PREFIX}.data-00000-of-00001`]);
@@ -92,7 +94,7 @@ async function open(folder: ModelFolder, tags: SavedModelOptions["tags"]): Promi
     );
     const model = { folder, sandbox, metaGraph, session, assets, [Symbol.dispose]: close };
     await restore(model);
-    await runWithPaths(session, assets, initOpsOf(metaGraph), "Initialising the model");
+    await runWithPaths(session, assets, initOpsOf(metaGraph), "Initialising the model", sandbox.signal);
     session.forgetPlans();
     return model;
   } catch (error) {

@@ -64,7 +64,9 @@ export async function request(address: string, init: RequestInit): Promise<Respo
     [url.username, url.password] = ["", ""];
   }
   const response = await overNetwork(fetch(url, { ...init, headers: sent }));
-  if (response.ok) return response;
+  // These are successes too, but what comes with them is not the file.
+  const isOther = [202, 204, 205].includes(response.status) || (response.status === 206 && !sent.has("range"));
+  if (response.ok && !isOther) return response;
   discard(response.body);
   const { status, statusText, headers } = response;
   const message = `the server answered ${status} ${statusText}`.trim();
@@ -130,4 +132,7 @@ export function ensureSameFile(first: Headers, later: Headers): void {
   const areAlike = isEncoded(first) === isEncoded(later);
   const name = areAlike && first.has("etag") && later.has("etag") ? "etag" : "last-modified";
   if (first.has(name) && later.has(name) && first.get(name) !== later.get(name)) throw fileChanged();
+  // A weak tag may outlast a change of the bytes (RFC 9110, 8.8.1).
+  const [before, after] = [first, later].map((headers) => headers.get("last-modified"));
+  if (first.get("etag")?.startsWith("W/") && before && after && before !== after) throw fileChanged();
 }

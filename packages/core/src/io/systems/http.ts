@@ -55,11 +55,11 @@ class Download {
 }
 
 /** `Content-Range`, if it is there and counts the file's own bytes. */
-function rangeOf({ headers }: Response): { start: number; end: number; size: number } | undefined {
-  const match = /^bytes (\d+)-(\d+)\/(\d+)$/i.exec(headers.get("content-range") ?? "");
+function rangeOf({ headers }: Response, knownSize = Number.NaN): { start: number; end: number; size: number } | undefined {
+  const match = /^bytes (\d+)-(\d+)\/(\d+|\*)$/i.exec(headers.get("content-range") ?? "");
   if (match === null || isEncoded(headers)) return undefined;
-  const [start, last, size] = match.slice(1).map(Number);
-  return start <= last && last < size ? { start, end: last + 1, size } : undefined;
+  const [start, last, size] = match.slice(1).map((part) => (part === "*" ? knownSize : Number(part)));
+  return start <= last && last < size && Number.isSafeInteger(size) ? { start, end: last + 1, size } : undefined;
 }
 
 function requestRange(url: string, start: number, end: number, signal: AbortSignal): Promise<Response> {
@@ -86,7 +86,7 @@ function openRanges(url: string, first: Response, size: number, signal: AbortSig
       const response = await respond(position, end);
       // A server may answer any one request with less than was asked for, or with the whole file.
       const isWhole = response.status !== 206 && !isEncoded(response.headers);
-      const range = isWhole ? { start: 0, end: size, size: declaredSize(response) } : rangeOf(response);
+      const range = isWhole ? { start: 0, end: size, size: declaredSize(response) } : rangeOf(response, size);
       const download = new Download(response, range?.start ?? 0);
       try {
         ensureSameFile(first.headers, response.headers);
@@ -108,7 +108,9 @@ function openRanges(url: string, first: Response, size: number, signal: AbortSig
     return position - offset;
   }
 
-  return { size, version: strongValidator(first.headers), read };
+  // Blocks with no version are dropped when the file is closed, as `no-store` asks (RFC 9111, 5.2.2.5).
+  const mayStore = !/(^|,)\s*no-store\s*(,|$)/i.test(first.headers.get("cache-control") ?? "");
+  return { size, version: mayStore ? strongValidator(first.headers) : undefined, read };
 }
 
 function openStream(url: string, first: Response, signal: AbortSignal): RandomAccessFile {

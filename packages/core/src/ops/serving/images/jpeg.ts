@@ -3,7 +3,7 @@
 import { decode, encode } from "jpeg-js";
 import { ensure } from "../../../tensor/index.ts";
 import { type JpegHeader, readJpegHeader } from "./jpeg-header.ts";
-import { blankImage, decoding, type Pixels } from "./pixels.ts";
+import { blankImage, decoding, ensureFewPixels, type Pixels } from "./pixels.ts";
 
 /** A block of 8 by 8 samples takes at least a bit. */
 const MOST_PIXELS_PER_BYTE = 512;
@@ -71,6 +71,7 @@ export function decodeJpeg(given: Uint8Array, options: JpegOptions): Pixels {
     height * width <= given.length * MOST_PIXELS_PER_BYTE,
     () => `contents is a damaged JPEG: its ${given.length} bytes cannot hold ${width} by ${height} pixels`,
   );
+  ensureFewPixels([height, width]);
   const channels = options.channels || Math.min(spans.length, 3);
   ensure(channels !== 4, () => "attr channels is 4, but a JPEG has no alpha");
   const image = blankImage([Math.ceil(height / ratio), Math.ceil(width / ratio), channels]);

@@ -1,11 +1,20 @@
-import { type HostTensor, type Shape, StatusError, toStatusError } from "../../../tensor/index.ts";
+import { type HostTensor, type Shape, StatusError, sizeOf, toStatusError } from "../../../tensor/index.ts";
 import { allocate } from "../allocation.ts";
 
 /** `[height, width, channels]`, with frames before them for an animation. */
 export type Pixels = HostTensor<Uint8Array | Uint16Array>;
 
+/** Counted over all the frames of an animation. */
+const MAX_PIXELS = 2 ** 28;
+
+export function ensureFewPixels(sizes: Shape): void {
+  if (sizeOf(sizes) <= MAX_PIXELS) return;
+  throw new StatusError("RESOURCE_EXHAUSTED", `contents has ${sizes.join(" by ")} pixels, but the limit is ${MAX_PIXELS}`);
+}
+
 /** Decoders call this with the size that a header declares, before they decode anything. */
 export function blankImage(shape: Shape, dtype: "uint8" | "uint16" = "uint8"): Pixels {
+  ensureFewPixels(shape.slice(0, -1));
   return allocate(dtype, shape);
 }
 

@@ -1,9 +1,10 @@
 // PNG, with the conversions that TensorFlow asks of libpng.
 import { type DecodedPng, decode, encode } from "fast-png";
-import { ensure, StatusError } from "../../../tensor/index.ts";
-import { ensureAffordable } from "../allocation.ts";
-import { blankImage, decoding, type Pixels, viewOf } from "./pixels.ts";
+import { Unzlib } from "fflate";
+import { bytesToByteString, ensure, StatusError } from "../../../tensor/index.ts";
+import { blankImage, decoding, ensureFewPixels, type Pixels, viewOf } from "./pixels.ts";
 
+const SIGNATURE_BYTES = 8;
 const HEADER_BYTES = 33;
 /** Deflate cannot shrink anything more. */
 const BEST_COMPRESSION = 1032;
@@ -18,10 +19,50 @@ function checkHeader(bytes: Uint8Array): void {
     width * height > 0 && (width * height * depth) / 8 <= bytes.length * BEST_COMPRESSION,
     () => `contents is a damaged PNG: its ${bytes.length} bytes cannot hold ${width} by ${height} pixels`,
   );
-  ensureAffordable(depth > 8 ? "uint16" : "uint8", [height, width, 4]);
+  ensureFewPixels([height, width]);
   if (isInterlaced && depth < 8) {
     throw new StatusError("UNIMPLEMENTED", `contents is an interlaced PNG of ${depth} bits, but must have 8 or 16`);
   }
+}
+
+/** A smaller stream cannot inflate to more than the codec may take on trust. */
+const TRUSTED_BYTES = 1 << 16;
+const PIXEL_CHUNKS = ["IHDR", "PLTE", "tRNS", "IDAT", "IEND"];
+/** For each colour type. */
+const SAMPLES_PER_PIXEL = [1, 0, 3, 1, 2, 0, 4];
+
+/** The codec inflates all that it is given. So this stops a stream that outgrows the header's size, and keeps nothing. */
+function checkInflatedSize(bytes: Uint8Array, parts: readonly Uint8Array[]): void {
+  if (parts.reduce((sum, { length }) => sum + length, 0) <= TRUSTED_BYTES) return;
+  const [width, height] = [16, 20].map((offset) => viewOf(bytes).getUint32(offset));
+  // Interlacing makes under twice as many rows, each with a filter byte and some padding.
+  let room = height * ((width * bytes[24] * SAMPLES_PER_PIXEL[bytes[25]]) / 8 + 4) + TRUSTED_BYTES;
+  const stream = new Unzlib(({ length }) => {
+    room -= length;
+    ensure(room >= 0, () => `contents is a damaged PNG: it holds more than its ${width} by ${height} pixels`);
+  });
+  for (const part of parts) {
+    for (let at = 0; at < part.length; at += TRUSTED_BYTES) stream.push(part.subarray(at, at + TRUSTED_BYTES));
+  }
+}
+
+/** The file without its colour profiles and other notes, which may be compressed too, and which TensorFlow ignores. */
+function checkedPixelChunks(bytes: Uint8Array): Uint8Array {
+  const kept = bytes.slice();
+  const compressed: Uint8Array[] = [];
+  let length = SIGNATURE_BYTES;
+  for (let start = length, type = ""; type !== "IEND"; ) {
+    const chunk = bytes.subarray(start, start + 12 + viewOf(bytes).getUint32(start));
+    type = bytesToByteString(chunk.subarray(4, 8));
+    ensure((type === "IHDR") === (start === SIGNATURE_BYTES), () => "contents is a damaged PNG: it must have one header");
+    start += chunk.length;
+    if (type === "IDAT") compressed.push(chunk.subarray(8, -4));
+    if (!PIXEL_CHUNKS.includes(type)) continue;
+    kept.set(chunk, length);
+    length += chunk.length;
+  }
+  checkInflatedSize(bytes, compressed);
+  return kept.subarray(0, length);
 }
 
 /** One element for each sample, where several share a byte. */
@@ -58,7 +99,7 @@ function pixelReader(png: DecodedPng, palette: DecodedPng["palette"]): (pixel: n
 
 export function decodePng(bytes: Uint8Array, wantedChannels: number, dtype: "uint8" | "uint16"): Pixels {
   checkHeader(bytes);
-  const png = decoding("PNG", () => decode(bytes, { checkCrc: true }));
+  const png = decoding("PNG", () => decode(checkedPixelChunks(bytes), { checkCrc: true }));
   // A file of true colours may suggest a palette too.
   const palette = png.channels === 1 ? png.palette : undefined;
   const channels = wantedChannels || (palette?.[0]?.length ?? png.channels);

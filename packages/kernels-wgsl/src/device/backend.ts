@@ -14,6 +14,7 @@ import { fuseAttention } from "../schedules/attention-form.ts";
 import { planKernel } from "../schedules/index.ts";
 import type { Passes } from "../schedules/plan.ts";
 import type { Target } from "../target.ts";
+import { Backlog } from "./backlog.ts";
 import { failureOf, gpuFailure } from "./errors.ts";
 import { MAP_READ, STAGING_USAGE, STORAGE_USAGE } from "./flags.ts";
 import { Interop, isBorrowed } from "./interop.ts";
@@ -68,6 +69,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   readonly #pipelines: Pipelines;
   readonly #storage: Pool;
   readonly #staging: Pool;
+  readonly #backlog = new Backlog(this.statistics);
   #isSweeping = false;
   #isTuning: boolean;
   #bench: GpuBackend | undefined;
@@ -103,6 +105,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   }
 
   upload(dtype: StorageType, data: HostData): GpuBuffer {
+    this.#backlog.bytesUploaded += (data as TypedArray).byteLength;
     let bytes = bytesOf(data as TypedArray);
     const block = this.#storage.take(bytes.length, true);
     // Dawn crashes on a view of shared memory.
@@ -139,6 +142,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
 
   /** Queues a copy, and calls `wait` as soon as it is submitted. Gives the failure that the copy depends on. */
   #afterCopy(buffers: readonly GpuBuffer[], bytes: number, wait: () => Promise<unknown>) {
+    const noteDone = this.#backlog.mark();
     return new Promise<StatusError | undefined>((resolve) => {
       const onSubmitted = async (failure: Promise<StatusError | undefined>) => {
         let interruption: StatusError | undefined;
@@ -148,6 +152,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
           interruption = gpuFailure("UNAVAILABLE", "The GPU device was lost or stopped answering", error);
         }
         const earlier = await failure;
+        noteDone();
         resolve(this.loss ?? earlier ?? interruption);
       };
       this.#queue.add({ kind: "copy", buffers, bytes, onSubmitted });
@@ -230,8 +235,8 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     return plan.passes.map(({ code }) => code).join("\n\n// The next pass\n");
   }
 
-  launch(program: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array): void {
-    this.#dispatch(program, buffers, parameters);
+  launch(program: Program, buffers: readonly GpuBuffer[], parameters: Uint32Array, ops?: string): void {
+    this.#dispatch(program, buffers, parameters, undefined, ops);
   }
 
   launchTimed(
@@ -261,6 +266,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     buffers: readonly GpuBuffer[],
     parameters: Uint32Array,
     listen?: () => TimingListener,
+    ops?: string,
   ): void {
     if (program.target !== this.target) Object.assign(program, this.compile(program.kernel));
     if (this.#isTuning && ++program.launches === HOT_LAUNCHES) this.#tune(program, buffers, parameters);
@@ -289,6 +295,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
             pipeline,
             parameters: words,
             groups,
+            ops,
             onTimed: listen?.(),
           });
           this.statistics.dispatches++;
@@ -298,6 +305,11 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     } finally {
       for (const buffer of scratch) this.free(buffer);
     }
+  }
+
+  ensureRoom(): void {
+    if (this.#backlog.needsMark) this.idle();
+    this.#backlog.ensureRoom();
   }
 
   submit(): void {

@@ -1,6 +1,6 @@
 // Commands wait here, in order, until their pipelines and buffers exist. A submit's commands are kept until its outcome
 // is known, and are then walked once more to pass each failure on to exactly what depends on it.
-import type { StatusError, StorageType } from "@eagerflow/core/tensor";
+import { failureIn, type StatusError, type StorageType } from "@eagerflow/core/tensor";
 import { MAX_GRID_SIDE } from "../printer/shader.ts";
 import { failureOf } from "./errors.ts";
 import { UNIFORM_USAGE } from "./flags.ts";
@@ -25,6 +25,8 @@ export interface Dispatch {
   readonly pipeline: Pipeline;
   readonly parameters: readonly number[];
   readonly groups: number;
+  /** The ops that its own failure is blamed on. */
+  readonly ops?: string;
   /** A user's shader lays out its workgroups itself. */
   readonly grid?: readonly number[];
   /** Only its first call counts. */
@@ -54,10 +56,11 @@ const LAZY_LENGTH = 8;
 const MAX_BACKLOG = 4096;
 
 function knownFailure(command: Command): StatusError | undefined {
-  for (const { block, failure } of command.buffers) {
-    if (failure ?? block.failure) return failure ?? block.failure;
-  }
-  return command.kind === "dispatch" ? command.pipeline.failure : undefined;
+  for (const { failure } of command.buffers) if (failure) return failure;
+  const dispatch = command.kind === "dispatch" ? command : undefined;
+  let own = dispatch?.pipeline.failure;
+  for (const { block } of command.buffers) own = block.failure ?? own;
+  return own && failureIn(dispatch?.ops, own);
 }
 
 function awaited(command: Command): Promise<void> | undefined {

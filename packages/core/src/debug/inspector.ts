@@ -20,6 +20,7 @@ import {
   withAmbient,
 } from "../runtime/index.ts";
 import { makeAvailable } from "../runtime/reading.ts";
+import { isResuming } from "../runtime/suspension.ts";
 import { type DType, isOpaque } from "../tensor/index.ts";
 import { type Call, currentCall, located } from "./lines.ts";
 import { ensureAlike, ensureFinite } from "./verdicts.ts";
@@ -46,22 +47,23 @@ export class Inspector implements Router {
   newVariable: Router["newVariable"] = (device, name) => this.inner?.newVariable(device, name);
 
   dispatch(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] | undefined {
-    const { name, entry } = prototype.definition;
-    const call = currentCall();
+    const { entry } = prototype.definition;
+    // An op that resumes is on no line of the program. Its first call adds the line.
+    const call = isResuming() ? undefined : currentCall();
     try {
       const routed = this.inner?.dispatch(prototype, inputs);
       if (routed !== undefined) return routed;
       // Any other op only passes values on, or is made of ops that come here themselves.
-      const computes = (entry.lower ?? entry.host) !== undefined && !entry.isAlias;
+      const computes = (entry.lower ?? entry.host ?? entry.steps) !== undefined && !entry.isAlias;
       const isPlain = prototype.outputDTypes.every((dtype) => !isOpaque(dtype));
       if (!computes || !isPlain) return dispatchIndirectly(prototype, inputs);
       return this.#run(prototype, inputs, call);
     } catch (thrown) {
-      throw located(name, thrown, call);
+      throw located(prototype.definition, thrown, call);
     }
   }
 
-  #run(prototype: Prototype, inputs: readonly Tensor[], call: Call): Tensor[] {
+  #run(prototype: Prototype, inputs: readonly Tensor[], call: Call | undefined): Tensor[] {
     const { name, entry } = prototype.definition;
     const readsVariables = entry.lower !== undefined && inputs.some(({ dtype }) => dtype === "resource");
     if (!readsVariables) return this.#inspect(prototype, inputs, call);
@@ -83,12 +85,13 @@ export class Inspector implements Router {
     });
   }
 
-  #inspect(prototype: Prototype, inputs: readonly Tensor[], call: Call): Tensor[] {
-    const { name } = prototype.definition;
+  #inspect(prototype: Prototype, inputs: readonly Tensor[], call: Call | undefined): Tensor[] {
+    const { name, entry } = prototype.definition;
     return scoped(() => {
       const outputs = dispatchIndirectly(prototype, inputs);
       const isWaiting = outputs.some(({ value }) => isSuspended(value));
-      // An op that waits comes here again when it resumes, though from no line of the program.
+      if (!isWaiting && entry.steps !== undefined) return outputs;
+      // An op that waits is checked when it resumes, which brings it here again.
       const steps = (held: Tensor[]) =>
         this.#verify(prototype, held.slice(0, outputs.length), isWaiting ? undefined : held.slice(outputs.length), call);
       if (outputs.length === 0 || outputs.some(({ value }) => value.error !== undefined)) return outputs;
@@ -98,7 +101,7 @@ export class Inspector implements Router {
     });
   }
 
-  *#verify(prototype: Prototype, outputs: Tensor[], inputs: Tensor[] | undefined, call: Call): Steps {
+  *#verify(prototype: Prototype, outputs: Tensor[], inputs: Tensor[] | undefined, call: Call | undefined): Steps {
     const { numerics, tolerance } = this.#checks;
     const roleOf = (at: number) => (prototype.updated.length > 0 ? "a variable's new value" : `output ${at}`);
     try {
@@ -119,7 +122,7 @@ export class Inspector implements Router {
       }
       return outputs;
     } catch (thrown) {
-      throw located(prototype.definition.name, thrown, call);
+      throw located(prototype.definition, thrown, call);
     }
   }
 }

@@ -1,6 +1,7 @@
 // Finds the line of the user's program that is running.
 import { BlamedError } from "../runtime/faults.ts";
 import { blame } from "../runtime/waiting.ts";
+import type { OpDefinition } from "../table/index.ts";
 import type { StatusError } from "../tensor/index.ts";
 
 /** Enough to reach the caller from a gradient inside a function inside an optimiser. */
@@ -34,9 +35,10 @@ export function lineOf(call: Call): string {
 
 const MARK = " (called at ";
 
-/** `thrown`, as a failure of the op `name` with the line of its call. One that has a line already keeps that. */
-export function located(name: string, thrown: unknown, call: Call): StatusError {
+/** `thrown`, as a failure of the op with the line of its call. One that it has only inherited gets no line. */
+export function located({ name, entry }: OpDefinition, thrown: unknown, call: Call | undefined): StatusError {
   const error = blame(name, thrown);
-  if (error.message.includes(MARK)) return error;
+  const isOwn = error.message.startsWith(`${name}: `) || entry.steps !== undefined;
+  if (call === undefined || !isOwn || error.message.includes(MARK)) return error;
   return new BlamedError(error.code, `${error.message}${MARK}${lineOf(call)})`, { cause: error.cause });
 }

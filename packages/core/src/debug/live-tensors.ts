@@ -11,7 +11,7 @@ export interface LiveTensors {
   readonly count: number;
   /** The bytes of their elements. */
   readonly bytes: number;
-  /** The latest of them, such as `Tensor float32 [2, 3]`. */
+  /** The latest of them, such as `Tensor float32 [2,3]`. */
   readonly example: string;
 }
 

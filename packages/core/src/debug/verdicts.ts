@@ -28,7 +28,7 @@ function describe({ dtype, shape }: HostTensor, role: string, position: number):
     rest = Math.floor(rest / size);
     return coordinate;
   });
-  return `at [${coordinates.reverse().join(", ")}] of ${role} (${dtype} ${formatShape(shape)})`;
+  return `at [${coordinates.reverse().join()}] of ${role} (${dtype} ${formatShape(shape)})`;
 }
 
 /** Throws if `result` has a NaN, or an infinity unless that is allowed. */

@@ -8,16 +8,18 @@ const MAX_WAITING_OPS = 50_000;
 const MAX_HELD_BYTES = 2 ** 31;
 const FEW_OPS = 256;
 
-/** An op that resumes has claims of its own. */
 const programClaims = ambient.claims;
 let waitingOps = 0;
 let bytesWhenFew = 0;
+
+/** Whether the ops that run now belong to one that has waited. Those have claims of their own. */
+export const isResuming = (): boolean => ambient.claims !== programClaims;
 
 /** Throws unless one more op may wait. The ops that have been taken can always go on. */
 export function ensureRoomToWait(): void {
   if (waitingOps < FEW_OPS) bytesWhenFew = totals.bytes;
   const bytes = totals.bytes - bytesWhenFew;
-  if ((waitingOps < MAX_WAITING_OPS && bytes <= MAX_HELD_BYTES) || ambient.claims !== programClaims) return;
+  if ((waitingOps < MAX_WAITING_OPS && bytes <= MAX_HELD_BYTES) || isResuming()) return;
   const backlog = `${waitingOps} ops are waiting with ${bytes} bytes of data`;
   const limits = `the limits are ${MAX_WAITING_OPS} and ${MAX_HELD_BYTES}`;
   throw new StatusError("RESOURCE_EXHAUSTED", `${backlog}, and ${limits}; ${BACKLOG_REMEDY}`);

@@ -1,7 +1,7 @@
 // A small TensorFlow.js graph model, with quantised weights and a fused op.
 import { constant, FLOAT, INT64, node, placeholder, text } from "./nodes.ts";
 
-export const strings = (...items) => ({ list: { s: items.map(text) } });
+export const strings = (...items: string[]) => ({ list: { s: items.map(text) } });
 
 export const DENSE = [
   placeholder("x"),

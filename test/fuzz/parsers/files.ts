@@ -112,6 +112,7 @@ export const FILE_TARGETS: Record<string, Target> = {
     },
   },
   safetensors: {
-    run: (input) => loadSafetensors((input.below(4) === 0 ? editBytes : editSafetensors)(input.among(safetensors), input)),
+    run: (input) =>
+      loadSafetensors((input.below(4) === 0 ? editBytes : editSafetensors)(input.among(safetensors), input)),
   },
 };

@@ -71,7 +71,10 @@ const TABLE = { name: "table", op: "HashTableV2", attr: { key_dtype: { type: 7 }
 const GRAPH_MODELS = [
   graphModelOf(DENSE, WEIGHTS),
   graphModelOf(DENSE, WEIGHTS, {
-    signature: { inputs: { x: { name: "x:0" }, t: { name: "x:0", resourceId: 2 } }, outputs: { y: { name: "best:0" } } },
+    signature: {
+      inputs: { x: { name: "x:0" }, t: { name: "x:0", resourceId: 2 } },
+      outputs: { y: { name: "best:0" } },
+    },
     userDefinedMetadata: { structuredOutputKeys: ["y"] },
     modelInitializer: { node: [TABLE] },
     initializerSignature: { outputs: { table: { name: "table:0", resourceId: 1 } } },
@@ -101,7 +104,9 @@ export const MODEL_TARGETS: Record<string, Target> = {
     async run(input) {
       const { json, bytes } = input.among(GRAPH_MODELS);
       const weights = input.below(8) === 1 ? editBytes(bytes, input) : bytes;
-      await install(Object.entries({ "model.json": JSON.stringify(edited(json, input, true)), "weights.bin": weights }));
+      await install(
+        Object.entries({ "model.json": JSON.stringify(edited(json, input, true)), "weights.bin": weights }),
+      );
       using model = await tf.loadGraphModel(FOLDER, loadOptions());
       void [model.outputs, model.ops];
       await runOn(Object.fromEntries(model.inputs.map((port) => [port.name, port])), (feeds) => model.predict(feeds));

@@ -79,8 +79,16 @@ export const OP_TARGETS: Record<string, Target> = {
       const { key_dtype, value_dtype, ...columns } = input.among(COLUMNS);
       await install([["words.txt", input.rest()]]);
       using table_handle = tf.raw.AnonymousHashTable({ key_dtype, value_dtype });
-      tf.raw.InitializeTableFromTextFileV2({ table_handle, filename: `${FOLDER}/words.txt`, ...columns });
-      await consume(tf.raw.LookupTableSizeV2({ table_handle }));
+      // An op with no outputs fails those of the function around it.
+      const fill = tf.function(() => {
+        tf.raw.InitializeTableFromTextFileV2({ table_handle, filename: `${FOLDER}/words.txt`, ...columns });
+        return tf.raw.LookupTableSizeV2({ table_handle });
+      });
+      try {
+        await consume(fill());
+      } finally {
+        fill.dispose();
+      }
     },
   },
   einsum: {

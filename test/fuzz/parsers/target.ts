@@ -23,7 +23,8 @@ function ensureRefusal(error: unknown): void {
 export async function consume(results: unknown): Promise<void> {
   const tensors = (results instanceof tf.Tensor ? [results] : Object.values(results ?? {}).flat()) as tf.Tensor[];
   try {
-    for (const tensor of tensors) await (["resource", "variant"].includes(tensor.dtype) ? tensor.ready() : tensor.data());
+    for (const tensor of tensors)
+      await (["resource", "variant"].includes(tensor.dtype) ? tensor.ready() : tensor.data());
   } finally {
     tf.dispose(tensors);
   }

@@ -1,9 +1,12 @@
-import { currentContext, routing, type Tensor } from "../runtime/index.ts";
+import { ambient, currentContext, routing, type Tensor } from "../runtime/index.ts";
 import { type FunctionReference, hasOp } from "../table/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import { guardingEffects } from "./effects.ts";
 import { type Graph, type GraphNode, type Output, prune } from "./graph.ts";
 import { Schedule } from "./schedule.ts";
+
+/** A branch or a loop counts as a call. Many more would overflow the stack. */
+export const MAX_CALL_DEPTH = 200;
 
 export interface FunctionParts {
   readonly name: string;
@@ -76,9 +79,16 @@ export class GraphFunction implements FunctionParts {
       inputs.length === this.inputs.length,
       () => `${this.name} takes ${this.inputs.length} inputs, not ${inputs.length}`,
     );
-    return guardingEffects(
-      () => routing.router?.call(this, inputs) ?? (rewriting.beforeCall?.(this) ?? this).run(inputs),
-    );
+    try {
+      if (++ambient.callDepth > MAX_CALL_DEPTH) {
+        throw new StatusError("RESOURCE_EXHAUSTED", `Calls of ${this.name} nest more than ${MAX_CALL_DEPTH} deep`);
+      }
+      return guardingEffects(
+        () => routing.router?.call(this, inputs) ?? (rewriting.beforeCall?.(this) ?? this).run(inputs),
+      );
+    } finally {
+      ambient.callDepth--;
+    }
   }
 
   protected run(inputs: readonly Tensor[]): Tensor[] {

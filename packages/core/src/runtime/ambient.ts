@@ -46,6 +46,8 @@ export interface Ambient {
   /** Inside a function call: takes a tensor that fails if an op with no outputs to fail turns out to have. */
   onEffect: ((token: Tensor) => void) | undefined;
   cancellation: Cancellation | undefined;
+  /** How many calls of graph functions are under way. */
+  callDepth: number;
   /** Runs `work` once the current synchronous code has ended. */
   defer: (work: () => void) => void;
 }
@@ -61,6 +63,7 @@ export const ambient = {
   claims: new Map(),
   onEffect: undefined,
   cancellation: undefined,
+  callDepth: 0,
   defer: (work: () => void) => queueMicrotask(work),
 } as unknown as Ambient;
 

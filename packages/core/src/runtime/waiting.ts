@@ -115,8 +115,8 @@ export function runSteps(
 ): Tensor[] {
   ensureRoomToWait();
   const scope: Tensor[] = [];
-  const { context, device, cancellation } = ambient;
-  const own: Partial<Ambient> = { context, device, cancellation, scope, recorders: NO_RECORDERS };
+  const { context, device, callDepth, cancellation } = ambient;
+  const own: Partial<Ambient> = { context, device, callDepth, cancellation, scope, recorders: NO_RECORDERS };
   let steps: Steps;
   const finish = () => {
     // Steps that a failure cut short can still clean up.

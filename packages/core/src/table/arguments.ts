@@ -3,6 +3,8 @@ import { type DType, ensure, StatusError } from "../tensor/index.ts";
 import { type Attrs, type AttrValue, checkAttr } from "./attrs.ts";
 import type { Argument, OpDefinition } from "./definition.ts";
 
+const MAX_LIST_LENGTH = 2 ** 20;
+
 function missingAttr(name: string): StatusError {
   return new StatusError("NOT_FOUND", `attr ${name} is not set, and has no default`);
 }
@@ -13,7 +15,9 @@ export function lengthOf(argument: Argument, attrs: Attrs): number {
   if (name === undefined) return 1;
   const value = attrs[name];
   if (value === undefined) throw missingAttr(name);
-  return Array.isArray(value) ? value.length : Number(value);
+  const length = Array.isArray(value) ? value.length : Number(value);
+  ensure(length >= 0 && length <= MAX_LIST_LENGTH, () => `attr ${name} must count 0 to ${MAX_LIST_LENGTH} tensors`);
+  return length;
 }
 
 /** The argument that each position of the flat list belongs to. */

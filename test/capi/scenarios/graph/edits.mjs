@@ -37,11 +37,7 @@ export default async (c, log, h) => {
   const types = [I, c.TF_FLOAT].map((type) => [6, type]);
   c.TF_SetAttr(g, loop.oper, "T", h.buffer(h.encode([[1, types]])), s);
   c.TF_AddWhileInputHack(g, a, loop.oper, s);
-  log(
-    "another loop input",
-    h.code(),
-h.label(c.TF_OperationInput({ oper: loop.oper, index: 1 })),
-  );
+  log("another loop input", h.code(), h.label(c.TF_OperationInput({ oper: loop.oper, index: 1 })));
   c.TF_AddWhileInputHack(g, a, y.oper, s);
   log("not a loop", h.code());
 };

@@ -47,7 +47,9 @@ function nodesOfObjects({ metaGraph, session }: OpenModel): Map<number, GraphNod
   const functions = new Map(Object.entries(metaGraph.objectGraphDef?.concreteFunctions ?? {}));
   const nodes = new Map<number, GraphNode>();
   for (const { op, attrs, inputs } of session.graph.nodes) {
-    const bound = op.endsWith("PartitionedCall") && functions.get((attrs.f as FunctionReference | undefined)?.name ?? "")?.boundInputs;
+    const bound =
+      op.endsWith("PartitionedCall") &&
+      functions.get((attrs.f as FunctionReference | undefined)?.name ?? "")?.boundInputs;
     for (const [position, id] of (bound || []).entries()) {
       const input = inputs.at(position - (bound as number[]).length);
       if (input !== undefined) nodes.set(id, input.node);

@@ -43,6 +43,17 @@ describe.each(devices)("%s", (device) => {
     expect(tf.memory().numBytesOnDevice).toBeLessThanOrEqual(before);
   });
 
+  test("a result that is overwritten in place is first read as it was", async () => {
+    const [left, right, x] = [made([16, 16], 1), made([16, 16], 2), made([4, 16], 3)];
+    const body = (input) => {
+      const weights = left.matMul(right);
+      return input.matMul(weights).matMul(weights.div(weights.abs().max()));
+    };
+    const traced = tf.function(body);
+    const expected = near(await read(() => body(x)), 3);
+    for (let repeat = 0; repeat < 6; repeat++) expect(await read(() => traced(x))).toEqual(expected);
+  });
+
   test("gradients still reach those weights", async () => {
     const { variances, body } = network();
     const traced = tf.function(body);

@@ -58,7 +58,7 @@ describe.runIf(hasGpu)("on the app's own device", () => {
   });
 
   test("with zeroCopy the tensor is the buffer, and no memory is taken", () => {
-    const buffer = bufferOf([1, 2, 3]);
+    const buffer = bufferOf([1, 2, 3, 4]);
     const { bytesInUse } = tf.statistics();
     tf.tidy(() => {
       expect(tf.tensor({ buffer, zeroCopy: true }).dataToGPU().buffer).toBe(buffer);
@@ -66,7 +66,7 @@ describe.runIf(hasGpu)("on the app's own device", () => {
     });
   });
 
-  test.each([1, 3, 6, 64, 20_001])("a lent buffer of %i values is read in order and never written", async (length) => {
+  test.each([1, 4, 6, 64, 20_004])("a lent buffer of %i values is read in order and never written", async (length) => {
     const values = Array.from({ length }, (_, at) => at);
     const buffer = bufferOf(values);
     const destroy = vi.spyOn(buffer, "destroy");
@@ -84,6 +84,13 @@ describe.runIf(hasGpu)("on the app's own device", () => {
     }
     expect(await contentsOf(buffer)).toEqual(values.map((value) => value + 2));
     expect(destroy).not.toHaveBeenCalled();
+  });
+
+  test.each([1, 80_001])("a lent buffer of %i values, which ends inside a vector, is read to its end", async (length) => {
+    const values = Array.from({ length }, (_, at) => at + 1);
+    using lent = tf.tensor({ buffer: bufferOf(values), zeroCopy: true });
+    const results = tf.tidy(() => lent.stridedSlice([0], [length], [4]).expandDims(1).mul(tf.ones([length > 1 ? 4 : 65_536])));
+    expect((await results.data()).at(-1)).toBe(length);
   });
 
   test("what follows a lent buffer in a tidy is still one kernel with one output", async () => {

@@ -25,7 +25,10 @@ import { reportEffect } from "./waiting.ts";
 export interface WebGPUData {
   /** It needs the usage `COPY_SRC`, and with `zeroCopy` also `STORAGE`. */
   readonly buffer: GPUBuffer;
-  /** Whether the tensor is the buffer itself, which must then stay as it is until the tensor is disposed. */
+  /**
+   * Whether the tensor is the buffer itself, which must then stay as it is until the tensor is disposed. A buffer whose
+   * size is no multiple of 16 bytes is still copied.
+   */
   readonly zeroCopy?: boolean;
 }
 
@@ -40,6 +43,8 @@ export interface GPUData {
 // `GPUBufferUsage`
 const COPY_SRC = 0x04;
 const STORAGE = 0x80;
+
+const VECTOR_BYTES = 16;
 
 /** The current device if it is a GPU, and otherwise the context's. */
 function findGpu(): Device | undefined {
@@ -106,11 +111,13 @@ export function fromGpuBuffer({ buffer, zeroCopy }: WebGPUData, given: Shape | u
   );
   const type = tensorType(dtype, shape);
   if (type.size === 0) return new Tensor(type, new Value(dtype, 0), device);
-  ensure(!zeroCopy || buffer.size <= maxBufferBytes, () => `A tensor can bind at most ${maxBufferBytes} bytes`);
-  const take = zeroCopy ? "borrow" : "copyIn";
+  // Kernels read four elements at once, so they would miss the end of a buffer that stops inside such a vector.
+  const isLent = zeroCopy && buffer.size % VECTOR_BYTES === 0;
+  ensure(!isLent || buffer.size <= maxBufferBytes, () => `A tensor can bind at most ${maxBufferBytes} bytes`);
+  const take = isLent ? "borrow" : "copyIn";
   const stored = (interop as GpuInterop)[take](buffer, storageTypeOf(dtype), type.size * partCount(dtype));
   const value = adopted(dtype, type.size, engine, stored);
-  return zeroCopy ? new BorrowingTensor(type, value.hold(), device) : new Tensor(type, value, device);
+  return isLent ? new BorrowingTensor(type, value.hold(), device) : new Tensor(type, value, device);
 }
 
 /** Starts the work that `tensor` needs, and gives its buffer on a GPU, which is valid as long as `tensor` is. */

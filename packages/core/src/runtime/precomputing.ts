@@ -23,11 +23,17 @@ function steadySteps({ parts }: Plan, values: readonly Value[]): Set<PlanStep> {
   const steady = new Set(steps);
   for (let count = 0; count !== steady.size; ) {
     count = steady.size;
-    for (const step of steady) {
+    // Steady steps run first, so none may overwrite what an earlier step of the rest reads.
+    const used = new Set<number>();
+    for (const step of steps) {
+      const { launch, allocations, buffers, targets } = step;
+      const isBound = buffers.some((at) => unsteady.has(at)) || targets.some((at) => used.has(at));
       // Immediates may differ at each run.
-      if (!step.launch?.patches.length && !step.buffers.some((position) => unsteady.has(position))) continue;
+      if (!isBound && !launch?.patches.length) continue;
       steady.delete(step);
-      for (const position of step.targets) unsteady.add(position);
+      for (const position of buffers) used.add(position);
+      for (const position of targets) unsteady.add(position);
+      for (const { position } of allocations) unsteady.add(position);
     }
   }
   return steady;

@@ -34,17 +34,21 @@ export async function trainReplicas(digits: Digits, plan: Plan): Promise<Model> 
 
   using images = tf.tensor(digits.pixels, [digits.labels.length, digits.height, digits.width, 1]);
   using labels = tf.tidy(() => tf.oneHot(tf.tensor(digits.labels), 10).toFloat());
+  async function learnFrom(rows: Int32Array): Promise<number> {
+    using loss = tf.tidy(() => step(images.gather(rows), labels.gather(rows)));
+    return (await loss.data())[0];
+  }
+
   const batches = shuffledBatches(digits.labels.length, BATCH_SIZE, plan.epochs);
   for (let [done, saved] = [0, 0]; done < batches.length; ) {
     try {
       optimizer.learningRate = LEARNING_RATE * (1 - done / batches.length);
-      using loss = tf.tidy(() => step(images.gather(batches[done]), labels.gather(batches[done])));
-      const [value] = await loss.data();
+      const loss = await learnFrom(batches[done]);
       if (done++ % STEPS_PER_CHECKPOINT === 0) {
         await tf.saveCheckpoint(plan.checkpoint, await state());
         saved = done;
       }
-      await plan.onStep(done, batches.length, value);
+      await plan.onStep(done, batches.length, loss);
     } catch (error) {
       if (!(error instanceof tf.StatusError && LOSS_CODES.includes(error.code)) || saved === 0) throw error;
       await plan.recover(error);

@@ -60,7 +60,7 @@ export function tasksOf({ cluster }: Pick<ServerDef, "cluster">): TaskAddress[] 
 export function ownTaskOf(definition: ServerDef): TaskAddress {
   const name = taskName(definition.jobName, definition.taskIndex);
   const own = tasksOf(definition).find((task) => task.name === name);
-  ensure(own, () => `The ServerDef is for ${name}, which is not in its cluster`);
+  ensure(own, () => `This is to be ${name}, but the cluster has no such task`);
   ensure(
     ["grpc", ""].includes(definition.protocol),
     () => `The protocol is "${definition.protocol}", but must be "grpc"`,

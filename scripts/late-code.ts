@@ -111,7 +111,9 @@ export function lateCode(): Plugin {
   };
 }
 
-function minified(code: string): string {
-  return minifySync("chunk.js", code, { module: true, compress: { target: "es2022" }, mangle: { toplevel: true } })
-    .code;
+function minified(source: string): string {
+  const options = { module: true, compress: { target: "es2022" }, mangle: { toplevel: true } };
+  // The minifier drops the comments that tell an app's bundler to leave a computed import alone.
+  const hinted = "import(/* @vite-ignore */ /* webpackIgnore: true */ ";
+  return minifySync("chunk.js", source, options).code.replace(/\bimport\((?=[\w$]+\))/g, hinted);
 }

@@ -86,11 +86,12 @@ describe.runIf(hasGpu)("on the app's own device", () => {
     expect(destroy).not.toHaveBeenCalled();
   });
 
-  test.each([1, 80_001])("a lent buffer of %i values, which ends inside a vector, is read to its end", async (length) => {
-    const values = Array.from({ length }, (_, at) => at + 1);
-    using lent = tf.tensor({ buffer: bufferOf(values), zeroCopy: true });
-    const results = tf.tidy(() => lent.stridedSlice([0], [length], [4]).expandDims(1).mul(tf.ones([length > 1 ? 4 : 65_536])));
-    expect((await results.data()).at(-1)).toBe(length);
+  test("a buffer that ends inside a vector is copied, since kernels read whole vectors", async () => {
+    const buffer = bufferOf([3]);
+    const scaled = tf.tidy(() => tf.range(0, 65_536).mul(tf.tensor({ buffer, zeroCopy: true })));
+    expect((await scaled.data())[5]).toBe(15);
+    const longer = bufferOf([1, 2, 3, 4, 5]);
+    tf.tidy(() => expect(tf.tensor({ buffer: longer, zeroCopy: true }).dataToGPU().buffer === longer).toBe(false));
   });
 
   test("what follows a lent buffer in a tidy is still one kernel with one output", async () => {

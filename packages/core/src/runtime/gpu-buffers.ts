@@ -27,7 +27,7 @@ export interface WebGPUData {
   readonly buffer: GPUBuffer;
   /**
    * Whether the tensor is the buffer itself, which must then stay as it is until the tensor is disposed. A buffer whose
-   * size is no multiple of 16 bytes is still copied.
+   * size is no multiple of 16 bytes, or over the binding limit, is still copied.
    */
   readonly zeroCopy?: boolean;
 }
@@ -112,8 +112,7 @@ export function fromGpuBuffer({ buffer, zeroCopy }: WebGPUData, given: Shape | u
   const type = tensorType(dtype, shape);
   if (type.size === 0) return new Tensor(type, new Value(dtype, 0), device);
   // Kernels read four elements at once, so they would miss the end of a buffer that stops inside such a vector.
-  const isLent = zeroCopy && buffer.size % VECTOR_BYTES === 0;
-  ensure(!isLent || buffer.size <= maxBufferBytes, () => `A tensor can bind at most ${maxBufferBytes} bytes`);
+  const isLent = zeroCopy && buffer.size % VECTOR_BYTES === 0 && buffer.size <= maxBufferBytes;
   const take = isLent ? "borrow" : "copyIn";
   const stored = (interop as GpuInterop)[take](buffer, storageTypeOf(dtype), type.size * partCount(dtype));
   const value = adopted(dtype, type.size, engine, stored);

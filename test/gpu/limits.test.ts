@@ -6,7 +6,7 @@ import { type Opened, openAtDefaultLimits } from "./adapters.ts";
 describe.runIf(inject("hasGpu"))("at WebGPU's default limits", () => {
   let opened: Opened;
   beforeAll(async () => {
-    opened = await openAtDefaultLimits();
+    opened = await openAtDefaultLimits(["subgroups"]);
     await tf.init({ device: "GPU", gpu: opened.gpu });
   });
 
@@ -29,6 +29,13 @@ describe.runIf(inject("hasGpu"))("at WebGPU's default limits", () => {
 
   test("a softmax of 70,000 rows", async () => {
     expect(await valuesOf(() => tf.softmax(filled([70_000, 32], 1)))).toEqual([1 / 32]);
+  });
+
+  test("one kernel's sums in four types fit its workgroup memory", async () => {
+    const x = filled([64, 4096], 1);
+    const dtypes = ["float32", "int32", "uint32", "int64"] as const;
+    const sums = () => dtypes.map((dtype) => x.cast(dtype).sum(1).cast("float32"));
+    expect(await valuesOf(() => tf.addN(sums()))).toEqual([4 * 4096]);
   });
 
   test("a sum of more tensors than a shader may bind", async () => {

@@ -91,8 +91,8 @@ export function combineAcross(shader: Shader, team: Team, combination: Combinati
   if (team.size === 1) return;
   const threads = shader.thread.extent.low;
   const type = typeName(combination.type);
-  // Each type's array takes 4 kB at most, so that all four fit the default limit.
-  const capacity = isWide(combination.type) ? 2 : 4;
+  // The four types' arrays take 14 kB at most, which leaves room for the subgroups' flag in the default limit.
+  const capacity = isWide(combination.type) ? 1 : 4;
   const array = `exchange_${type}`;
   shader.declare(array, `var<workgroup> ${array}: array<array<${type}, ${threads}>, ${capacity}>;`);
   const member = shader.value(team.member);

@@ -1,6 +1,7 @@
 import * as tf from "eagerflow";
+import { defineOp } from "eagerflow/extend";
 import { beforeEach, describe, expect, test } from "vitest";
-import { devices, useDevice } from "../support/index.ts";
+import { devices, status, useDevice } from "../support/index.ts";
 
 function trainer(width: number) {
   const weights = tf.variable(
@@ -96,6 +97,20 @@ describe.each(devices)("warmUp on the %s", (device) => {
   test("refuses what it cannot make up or take back", async () => {
     await expect(tf.function(tf.neg).warmUp({ shape: [-1, 3] })).rejects.toThrow(/every size/);
     const prints = tf.function(() => tf.raw.PrintV2({ input: "a message" }));
-    await expect(prints.warmUp()).rejects.toMatchObject({ code: "FAILED_PRECONDITION", message: /PrintV2/ });
+    await expect(prints.warmUp()).rejects.toEqual(status("FAILED_PRECONDITION", "PrintV2"));
   });
+});
+
+test("a stateful custom op is refused, even if it is named like a harmless one", async () => {
+  let tickets = 0;
+  const assignTicket = defineOp("AssignTicket", {
+    inputs: {},
+    outputs: { ticket: "int32" },
+    isStateful: true,
+    shape: () => [],
+    cpu: () => Int32Array.of(tickets++),
+  });
+  const warming = tf.function(() => assignTicket({})).warmUp();
+  await expect(warming).rejects.toEqual(status("FAILED_PRECONDITION", "AssignTicket"));
+  expect(tickets).toBe(0);
 });

@@ -94,7 +94,7 @@ export function defineDispatchedOp(
   fullShape: UntypedEntry["shape"] = entry.shape,
 ): OpDefinition {
   const definition = registerOp(name, entry);
-  Object.assign(definition.entry, { steps: kernelSteps(definition) });
+  Object.assign(definition.entry, { steps: kernelSteps(definition), isCustom: true });
   shapedForms.set(name, variantOf(definition, { shape: fullShape, atNode: undefined }));
   if (kernelsOf(name).some(({ label }) => label !== "")) declareLabels(definition);
   return definition;

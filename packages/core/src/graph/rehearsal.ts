@@ -100,6 +100,11 @@ class StandIns {
   }
 }
 
+function leavesTrace(op: string): boolean {
+  const { isStateful, isCustom } = findOp(op).entry;
+  return isStateful === true && (isCustom === true || !HARMLESS_OPS.test(op));
+}
+
 function writesVariables(op: string): boolean {
   return op.startsWith("Assign") || findOp(op).entry.updates !== undefined;
 }
@@ -123,7 +128,7 @@ export async function rehearse(prepare: () => Rehearsal, { context, device } = a
   try {
     const rehearsal = withAmbient({ ...own, scope }, prepare);
     const ops = [...new Set(rehearsal.ops)].filter(hasOp);
-    const lasting = ops.filter((op) => findOp(op).entry.isStateful && !HARMLESS_OPS.test(op));
+    const lasting = ops.filter(leavesTrace);
     if (lasting.length > 0) {
       const message = `warmUp cannot take back what ${lasting.join(", ")} would do; make an ordinary call instead`;
       throw new StatusError("FAILED_PRECONDITION", message);

@@ -189,6 +189,8 @@ export interface UntypedEntry {
   readonly specialize?: (attrs: Attrs) => OpDefinition | undefined;
   /** For an op whose kernels know their node in a graph: that node's own prototype, made from the shared one. */
   atNode?(node: unknown, prototype: { readonly definition: OpDefinition; readonly attrs: Attrs }): unknown;
+  /** A user defined it, so its name says nothing of what it does. */
+  readonly isCustom?: true;
   /** For a user's op on TensorFlow 1's references: the same op, with a variable's handle in the place of each. */
   readonly referenceForm?: OpDefinition;
   /** It was declared with no shape function, which TensorFlow's graphs refuse by default. */

@@ -31,6 +31,13 @@ describe.each(devices)("%s", (device) => {
     expect((await profile.result.data())[0]).toBeCloseTo(1 / 40);
   });
 
+  test("a tensor that is stored in pieces counts once", async () => {
+    const x = tf.ones([24, 32]);
+    await x.data();
+    const { kernels } = await tf.profile(() => tf.concat([x, x]));
+    expect(kernels).toMatchObject([{ name: "ConcatV2", outputShapes: [[48, 32]], tensorsAdded: 1 }]);
+  });
+
   test("it sees inside a traced function, and the ops that run on the host", async () => {
     const [x, w, traced] = [tf.ones([24, 32]), tf.ones([32, 40]), tf.function(layer)];
     await Promise.all([x.data(), w.data(), traced(x, w).data()]);

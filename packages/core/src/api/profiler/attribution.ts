@@ -66,7 +66,9 @@ export function attribute(compiler: Compiler, plan: Plan): Attribution[] {
   const kernels = groups.map(({ group, stored }) => {
     const nodes = computedBy(group.tasks, graph, inlined);
     const reads = new Set(group.tasks.flatMap(({ loads }) => loads.map(({ source }) => source)));
-    return { members: new Set(ownersOf(nodes)), targets: stored.map(({ target }) => target), reads };
+    // A kernel may store several pieces of one tensor.
+    const targets = [...new Set(stored.map(({ target }) => target))];
+    return { members: new Set(ownersOf(nodes)), targets, reads };
   });
 
   // A rewrite, such as attention's, leaves no node of some ops. Those belong to the kernels that their readers are in.

@@ -51,6 +51,13 @@ describe.each(devices)("a remote %s", (type) => {
     expect(await weights.array()).toEqual([1, 2]);
   });
 
+  test("an asynchronous executor's wait reports a failure that nothing reads", async () => {
+    tf.currentContext().executor = new tf.Executor({ isAsync: true });
+    there(() => tf.raw.GatherV2({ params: tf.tensor([1, 2]), indices: 9, axis: 0 }));
+    await expect(settle()).rejects.toEqual(status("INVALID_ARGUMENT", peer.task.name));
+    expect(await there(() => tf.tensor([3]).square()).array()).toEqual([9]);
+  });
+
   function training(device) {
     const weights = tf.device(device, () => tf.variable([[0.5], [-1]], true, "weights"));
     const optimizer = tf.train.adam(0.1);

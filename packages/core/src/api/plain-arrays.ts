@@ -79,5 +79,7 @@ export const now = (): number => performance.now();
 export const encodeString = (text: string): Uint8Array => new TextEncoder().encode(text);
 
 /** The text that some bytes spell. */
-export const decodeString = (bytes: Uint8Array, encoding = "utf-8"): string =>
-  new TextDecoder(encoding).decode(checked(bytes));
+export function decodeString(bytes: Uint8Array, encoding?: string): string {
+  ensure(ArrayBuffer.isView(bytes), () => `decodeString takes bytes, but was given ${bytes}`);
+  return new TextDecoder(encoding ?? "utf-8").decode(bytes);
+}

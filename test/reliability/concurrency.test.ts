@@ -1,0 +1,141 @@
+import process from "node:process";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Worker } from "node:worker_threads";
+import * as tf from "eagerflow";
+import { cancellable } from "eagerflow/extend";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { runFinalizers } from "../support/finalizers.ts";
+import { devices, near, status, useDevice } from "../support/index.ts";
+import { gauges } from "./loads.ts";
+
+const TASKS = [1, 2, 3, 4, 5, 6];
+
+/** On the GPU this has to wait for its input, and so is pending. */
+const distinct = (x: tf.Tensor) => tf.unique(x.add(0)).values;
+const loadModel = (name: string) => tf.loadSavedModel(`test/models/made/${name}`);
+
+async function settledMemory(): Promise<tf.MemoryInfo> {
+  await gauges();
+  runFinalizers();
+  return tf.memory();
+}
+
+afterEach(() => vi.restoreAllMocks());
+
+describe.each(devices)("%s", (device) => {
+  let context: tf.Context;
+  let before: tf.MemoryInfo;
+  beforeEach(async () => {
+    context = await useDevice(device);
+    before = await settledMemory();
+  });
+  afterEach(async () => {
+    await context.wait();
+    expect(tf.memory().numTensors).toBe(before.numTensors);
+    // A loop that outlives its function makes the function's constants again, and those go when they are collected.
+    expect((await settledMemory()).numBytes).toBe(before.numBytes);
+  });
+
+  test("interleaved tasks keep their own tapes, scopes and results", async () => {
+    using shared = tf.tidy(() => tf.variable([1, 2]));
+    const task = async (scale: number) => {
+      const tape = new tf.GradientTape();
+      const scaled = () => shared.mul(distinct(tf.tensor([scale, scale])));
+      using first = tf.tidy(() => tape.record(scaled));
+      await first.data();
+      for (let turn = 0; turn < scale % 3; turn++) await nextTurn();
+      using loss = tf.tidy(() => tape.record(() => first.square().sum()));
+      await loss.data();
+      using gradient = tape.gradient(loss, shared) as tf.Tensor;
+      return await gradient.array();
+    };
+    expect(await Promise.all(TASKS.map(task))).toEqual(TASKS.map((scale) => [2 * scale ** 2, 4 * scale ** 2]));
+  });
+
+  test("an op that resumes does not join a scope that is open by then", async () => {
+    using pending = tf.tidy(() => distinct(tf.tensor([3, 3, 4])).square());
+    tf.engine().startScope();
+    await pending.ready();
+    tf.engine().endScope();
+    expect(await pending.array()).toEqual([9, 16]);
+  });
+
+  test("updates from several tasks keep the order of their calls", async () => {
+    using total = tf.tidy(() => tf.variable(0));
+    const calls: number[] = [];
+    const task = async (digit: number) => {
+      for (let turn = 0; turn < digit % 3; turn++) await nextTurn();
+      calls.push(digit);
+      tf.tidy(() => void total.assign(total.mul(10).add(digit % 2 ? distinct(tf.tensor([digit])).sum() : digit)));
+    };
+    await Promise.all(TASKS.map(task));
+    expect(await total.array()).toBe(Number(calls.join("")));
+  });
+
+  test("calls of one model overlap, and it may be disposed while they run", async () => {
+    const model = await loadModel("keras-mlp");
+    const call = async (value: number) => {
+      const features = () => tf.tile(distinct(tf.tensor([value, value])), [20]).reshape([1, 20]);
+      using scores = tf.tidy(() => model.signatures.serving_default({ features: features() }).output_0);
+      return Array.from(await scores.data());
+    };
+    const expected = [];
+    for (const value of TASKS) expected.push(near(await call(value)));
+    const overlapping = Promise.all(TASKS.map(call));
+    model.dispose();
+    expect(await overlapping).toEqual(expected);
+  });
+
+  test("tensors, variables, functions and the context may be disposed with work in flight", async () => {
+    const [x, limit] = [tf.tensor([1, 1, 2]), tf.tidy(() => tf.variable(50))];
+    const traced = tf.function((start: tf.Tensor) => {
+      const [grown] = tf.whileLoop(
+        (sum) => sum.less(limit),
+        (sum) => [sum.mul(2)],
+        [distinct(start).sum()],
+      );
+      return grown;
+    });
+    const result = traced(x);
+    const reading = result.array();
+    for (const each of [x, result, limit, traced, context]) each.dispose();
+    await useDevice(device);
+    expect(await reading).toBe(96);
+  });
+
+  test.skipIf(device === "CPU")("cancelling one task leaves the others", async () => {
+    const controller = new AbortController();
+    const work = () => tf.tidy(() => distinct(tf.tensor([5, 5])).square());
+    using cancelled = cancellable(controller.signal, work);
+    using other = work();
+    controller.abort();
+    await expect(cancelled.data()).rejects.toEqual(status("CANCELLED"));
+    expect(await other.array()).toEqual([25]);
+  });
+});
+
+test("threads that are killed in the middle of a kernel give an error, and the CPU goes on", async () => {
+  await useDevice("CPU", { threads: 1 });
+  const workers: Worker[] = [];
+  const note = (worker: Worker) => workers.push(worker);
+  process.on("worker", note);
+  await useDevice("CPU", { threads: 2 });
+  process.off("worker", note);
+  using x = tf.ones([1500, 1500]);
+  await x.data();
+
+  // The caller learns of a death within a piece only from the clock, which this speeds up.
+  const clock = performance.now.bind(performance);
+  vi.spyOn(performance, "now").mockImplementation(() => 1000 * clock());
+  using product = x.matMul(x);
+  await nextTurn();
+  await Promise.all(workers.map((worker) => worker.terminate()));
+  const outcome = await product.data().then(
+    (values) => values.every((value) => value === 1500),
+    (error) => error,
+  );
+  // A worker that happens to die between two pieces loses nothing.
+  expect([true, status("INTERNAL", "stopped responding")]).toContainEqual(outcome);
+  expect(workers).toHaveLength(1);
+  expect(await tf.tidy(() => x.matMul(x).max()).array()).toBe(1500);
+});

@@ -1,19 +1,26 @@
 // Targets for ops that parse, seeded with the cases that were recorded from TensorFlow.
 import { crc32 } from "node:zlib";
+import { type Attr, findOp } from "@eagerflow/core/table";
 import * as tf from "eagerflow";
+import { isOrdinary } from "../../conformance/calls.ts";
 import { type Case, inputValues, isRecordedTensor, readCases, toBytes } from "../../conformance/cases.ts";
+import type { Choices } from "./edits.ts";
 import { FOLDER, filesIn, install } from "./files.ts";
 import { consume, type Target } from "./target.ts";
 
 const raw = tf.raw as unknown as Record<string, (keywords: object) => unknown>;
 const decoder = new TextDecoder();
 const cases = ["test/serving", "test/conformance"].flatMap((folder) =>
-  [...readCases({ cases: folder, family: folder.endsWith("serving") ? "ops" : "strings" }).values()].flat(),
+  [...readCases({ cases: folder }).values()].flat(),
 );
 
 function build(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(build);
   return isRecordedTensor(value) ? tf.tensor(inputValues(value), value.shape, value.dtype) : value;
+}
+
+function buildAll(kwargs: Case["kwargs"]): object {
+  return Object.fromEntries(Object.entries(kwargs).map(([name, value]) => [name, build(value)]));
 }
 
 /** The name of the case's first string tensor that is not empty, and the tensor. */
@@ -37,10 +44,7 @@ function opTarget(ops: RegExp, repair = (bytes: Uint8Array) => bytes): Target {
     run(input) {
       const { op, kwargs, parsed } = input.among(calls);
       const data = parsed.data.map(toBytes).with(0, repair(input.rest()));
-      const call = () => {
-        const keywords = Object.fromEntries(Object.entries(kwargs).map(([name, value]) => [name, build(value)]));
-        return raw[op]({ ...keywords, [parsed.name]: tf.tensor(data, parsed.shape, "string") });
-      };
+      const call = () => raw[op]({ ...buildAll(kwargs), [parsed.name]: tf.tensor(data, parsed.shape, "string") });
       return consume(tf.tidy(call));
     },
   };
@@ -55,6 +59,40 @@ export function sealChunks(bytes: Uint8Array): Uint8Array {
     start = end + 4;
   }
   return bytes;
+}
+
+/** What a node in a file can hold: any int64, and lists of any length. */
+const ATTR_INTEGERS = [0, 1, -1, -3, 5, 255, 2 ** 40, -(2 ** 40), 2n ** 63n - 1n, -(2n ** 63n)];
+const ATTR_FLOATS = [0, -1, 1e38, Number.NaN, Infinity];
+
+function editAttr(value: unknown, { kind, isList }: Attr, choices: Choices): unknown {
+  const item = () => {
+    if (kind === "int") return choices.among(ATTR_INTEGERS);
+    if (kind === "shape") return choices.among([null, [], [-1], [0, 2 ** 40], [2 ** 40]]);
+    return kind === "float" ? choices.among(ATTR_FLOATS) : choices.among(["", "\0", "__proto__", "(", "😀"]);
+  };
+  if (!isList) return item();
+  const items = value as unknown[];
+  return items.toSpliced(choices.below(items.length + 1), choices.below(2), ...(choices.below(4) > 0 ? [item()] : []));
+}
+
+/** The input chooses an op that has attrs, a small case of it, and a new value for one of them. */
+function attrTarget(): Target {
+  const isEditable = ({ kind }: Attr) => ["int", "float", "string", "shape"].includes(kind);
+  const byOp = new Map<string, Case[]>();
+  for (const each of cases) {
+    const isSmall = isOrdinary(each) && !JSON.stringify(each.kwargs).includes('"hash"');
+    if (!isSmall || !Object.values(findOp(each.op).attrs).some(isEditable)) continue;
+    byOp.set(each.op, [...(byOp.get(each.op) ?? []), each]);
+  }
+  return {
+    run(input) {
+      const { op, kwargs } = input.among(input.among([...byOp.values()]));
+      const [name, declaration] = input.among(Object.entries(findOp(op).attrs).filter(([, each]) => isEditable(each)));
+      const value = editAttr(kwargs[name] ?? declaration.default ?? [], declaration, input);
+      return consume(tf.tidy(() => raw[op]({ ...buildAll(kwargs), [name]: value })));
+    },
+  };
 }
 
 const COLUMNS = [
@@ -103,4 +141,5 @@ export const OP_TARGETS: Record<string, Target> = {
     seeds: DEVICE_NAMES.map(toBytes),
     run: (input) => consume(tf.device(decoder.decode(input.rest()), () => tf.scalar(1))),
   },
+  attrs: attrTarget(),
 };

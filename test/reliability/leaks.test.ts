@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import process from "node:process";
 import { promisify } from "node:util";
+import { totals } from "@eagerflow/core/runtime";
 import * as tf from "eagerflow";
 import { beforeEach, describe, expect, test } from "vitest";
 import { denoCommand } from "../../scripts/hosts/programs.ts";
@@ -20,7 +21,9 @@ describe.each(devices)("%s", (device) => {
   const reopen = (threads: number) => useDevice(device, { threads });
   beforeEach(() => reopen(2));
 
-  test.each(Object.entries(REDUCED))("%s leave every gauge flat", async (name, [count, allowance]) => {
+  test.each(Object.entries(REDUCED))("%s leave every gauge flat", async (name, [onCpu, allowance]) => {
+    // Software GPUs are slow to compile.
+    const count = device === "GPU" ? Math.max(10, onCpu / 10) : onCpu;
     await LOADS[name].run(0, count / 2, reopen);
     const before = await gauges();
     await LOADS[name].run(count, 2 * count, reopen);
@@ -60,6 +63,7 @@ describe.each(devices)("%s", (device) => {
     const script = [...flags, "test/reliability/leaks-script.ts", device];
     const { stdout } = await promisify(execFile)(program, script, { timeout: 100_000 });
     expect(stdout).toContain("16777216");
+    if (host === "Deno" && device === "GPU") expect(stdout).toContain("Waited for the GPU");
   });
 });
 
@@ -92,13 +96,17 @@ describe.skipIf(!hasGpu)("a loop that never yields", () => {
   });
 
   test("is refused when waiting ops hold too much", async () => {
-    using pending = tf.tidy(() => distinct(tf.gather([1], tf.tensor([2]).add(0).cast("int32"))));
-    const hold = () => {
-      // `pending` will fail, so these 8 MiB tensors are counted but never computed.
-      for (let step = 0; step < 2000; step++) tf.tidy(() => void tf.concat([pending, huge()]));
-    };
-    const huge = () => tf.zeros([2 ** 21]);
-    expect(hold).toThrow(REFUSAL);
+    using x = tf.tidy(() => tf.tensor([2, 2]).add(0));
+    using total = tf.tidy(() => tf.variable([0]));
+    using pending = distinct(x);
+    for (let step = 0; step < 300; step++) total.assign(pending);
+    // As if the loop had made tensors of this size, which the test could not afford.
+    totals.bytes += 2 ** 31 + 1024;
+    try {
+      expect(() => distinct(x)).toThrow(REFUSAL);
+    } finally {
+      totals.bytes -= 2 ** 31 + 1024;
+    }
     await tf.currentContext().wait();
   });
 

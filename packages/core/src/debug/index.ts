@@ -77,7 +77,10 @@ export function startDebugging(options: DebugOptions = { tensors: true, lines: t
   };
   const liveTensors = () => {
     if (tensors && latest === session) return log.byLine();
-    throw new StatusError("FAILED_PRECONDITION", "liveTensors works between `await tf.debug({ tensors: true })` and stop");
+    throw new StatusError(
+      "FAILED_PRECONDITION",
+      "liveTensors works between `await tf.debug({ tensors: true })` and stop",
+    );
   };
   const session: DebugSession = { liveTensors, stop, [Symbol.dispose]: stop };
   latest = session;

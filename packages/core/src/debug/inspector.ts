@@ -75,7 +75,10 @@ export class Inspector implements Router {
     // An update is computed as a plain op and assigned afterwards, so one that is stopped leaves its variables alone.
     return scoped(() => {
       const { dtype, T } = prototype.attrs;
-      const current = (handle: Tensor) => VariableState.of(handle).current((dtype ?? T) as DType | undefined).share();
+      const current = (handle: Tensor) =>
+        VariableState.of(handle)
+          .current((dtype ?? T) as DType | undefined)
+          .share();
       const operands = inputs.map((input) => (input.dtype === "resource" ? current(input) : input));
       const results = this.#inspect(prototype, operands, call);
       if (prototype.updated.length === 0) return results;
@@ -93,7 +96,12 @@ export class Inspector implements Router {
       if (!isWaiting && entry.steps !== undefined) return outputs;
       // An op that waits is checked when it resumes, which brings it here again.
       const steps = (held: Tensor[]) =>
-        this.#verify(prototype, held.slice(0, outputs.length), isWaiting ? undefined : held.slice(outputs.length), call);
+        this.#verify(
+          prototype,
+          held.slice(0, outputs.length),
+          isWaiting ? undefined : held.slice(outputs.length),
+          call,
+        );
       if (outputs.length === 0 || outputs.some(({ value }) => value.error !== undefined)) return outputs;
       const isCompared = !isWaiting && this.#checks.tolerance !== undefined;
       const types = outputs.map(({ type }) => type);

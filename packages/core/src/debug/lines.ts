@@ -20,7 +20,9 @@ export function currentCall(): Call {
 
 /** The `file:line:column` of each frame, innermost first, in the form of any browser or of Node and Deno. */
 function placesOf({ stack = "" }: Call): string[] {
-  const places = stack.split("\n").flatMap((frame) => /(?:\(|@|at (?!.*\()(?:async )?)(.+:\d+:\d+)\)?$/.exec(frame)?.[1] ?? []);
+  const places = stack
+    .split("\n")
+    .flatMap((frame) => /(?:\(|@|at (?!.*\()(?:async )?)(.+:\d+:\d+)\)?$/.exec(frame)?.[1] ?? []);
   return places.filter((place) => !/^(node|ext):/.test(place));
 }
 

@@ -85,6 +85,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.#device = device;
     // Deno compiles on the caller's thread, where the tuner's candidates would hold up calls.
     this.#isTuning = !target.isSoftware && !("Deno" in globalThis);
+    if ("Deno" in globalThis) this.#finishBeforeExit();
     this.#queue = new Queue(device);
     this.#pipelines = new Pipelines(device, this.statistics);
     this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics);
@@ -93,6 +94,17 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.interop = new Interop(device, this.#queue, this.#storage, this.#pipelines, this);
     device.lost.then(({ message, reason }) => {
       this.loss = gpuFailure("UNAVAILABLE", "The GPU device was lost", message || reason);
+    });
+  }
+
+  /** Deno panics at exit if the device is still busy some seconds later, so it is kept until the work is done. */
+  #finishBeforeExit(): void {
+    const reference = new WeakRef(this);
+    globalThis.addEventListener("beforeunload", (event) => {
+      const backend = reference.deref();
+      if (backend === undefined || backend.loss || !backend.#backlog.hasUnmarkedKernels) return;
+      event.preventDefault();
+      backend.idle();
     });
   }
 

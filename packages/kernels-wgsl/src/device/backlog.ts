@@ -28,6 +28,10 @@ export class Backlog {
     };
   }
 
+  get hasUnmarkedKernels(): boolean {
+    return this.#statistics.dispatches > this.#asked.kernels;
+  }
+
   get needsMark(): boolean {
     const { kernels, bytes } = this.#asked;
     const share = Math.max(

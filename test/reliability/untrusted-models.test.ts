@@ -8,7 +8,7 @@ import { SavedModelSchema } from "../../packages/core/src/formats/protobuf/gener
 import { DOUBLING_LOOP } from "../extend/graph-defs.ts";
 import { FOLDER, filesIn, install } from "../fuzz/parsers/files.ts";
 import { DENSE, WEIGHTS } from "../models/dense-model.ts";
-import { constant, FLOAT, node, placeholder, STRING, text } from "../models/nodes.ts";
+import { constant, FLOAT, INT32, node, placeholder, STRING, text } from "../models/nodes.ts";
 import { devices, hasGpu, hostGpu, status, useDevice } from "../support/index.ts";
 
 const T = { T: FLOAT };
@@ -91,6 +91,20 @@ describe("declared sizes", () => {
   test.each(["-1", "2000000000"])("a list of %s inputs is refused", async (count) => {
     const sum = node("y", "AddN", ["x"], { ...T, N: { i: count } });
     await expect(run([sum])).rejects.toEqual(status("INVALID_ARGUMENT", "attr N"));
+  });
+
+  test("an attr that is too large for its op is refused", async () => {
+    const gather = node("y", "GatherV2", ["x", "zero", "zero"], {
+      Tparams: FLOAT,
+      Tindices: INT32,
+      Taxis: INT32,
+      batch_dims: { i: `${2n ** 62n}` },
+    });
+    await expect(run([constant("zero", INT32, [], [0]), gather])).rejects.toEqual(status("INVALID_ARGUMENT", "2^53"));
+    const window = { ksize: [1, 2 ** 40, 1, 1], strides: [1, 1, 1, 1], padding: "SAME" };
+    expect(() => tf.raw.MaxPool({ input: tf.ones([1, 2, 2, 1]), ...window })).toThrow(
+      status("INVALID_ARGUMENT", "2^31"),
+    );
   });
 
   test("a rank past 254 is refused", async () => {

@@ -23,18 +23,23 @@ export interface Attr<Value = AttrValue, HasDefault extends boolean = boolean> {
   readonly allowed?: readonly string[];
   /** The least value of an `int`, or the least length of a list. */
   readonly minimum?: number;
+  /** An `int` must be smaller than 2 to this power. */
+  readonly bits?: number;
 }
 
 type Defaulted<Value, Default> = Attr<Value, [Default] extends [undefined] ? false : true>;
 
-function declare<Value>(kind: AttrKind, isList: boolean) {
+function declare<Value>(kind: AttrKind, isList: boolean, bits?: number) {
   return <Default extends Value | undefined = undefined>(fallback?: Default, minimum?: number) =>
-    ({ kind, isList, hasDefault: fallback !== undefined, default: fallback, minimum }) as Defaulted<Value, Default>;
+    ({ kind, isList, hasDefault: fallback !== undefined, default: fallback, minimum, bits }) as Defaulted<
+      Value,
+      Default
+    >;
 }
 
 /** Declarations of attrs. Each takes a default, if there is one, and then a minimum. */
 export const attr = {
-  int: declare<number>("int", false),
+  int: declare<number>("int", false, 53),
   /** An int whose every bit matters, such as a seed. */
   int64: declare<number | bigint>("int", false),
   float: declare<number>("float", false),
@@ -43,7 +48,7 @@ export const attr = {
   shape: declare<PartialShape>("shape", false),
   tensor: declare<HostTensor>("tensor", false),
   func: declare<FunctionReference>("func", false),
-  ints: declare<readonly number[]>("int", true),
+  ints: declare<readonly number[]>("int", true, 31),
   int64s: declare<readonly (number | bigint)[]>("int", true),
   floats: declare<readonly number[]>("float", true),
   bools: declare<readonly boolean[]>("bool", true),
@@ -87,13 +92,14 @@ function show(value: unknown): string {
 }
 
 /** A checked copy of `value`, as TensorFlow would hold it. */
-export function checkAttr(name: string, { kind, isList, allowed, minimum }: Attr, value: unknown): AttrValue {
+export function checkAttr(name: string, { kind, isList, allowed, minimum, bits }: Attr, value: unknown): AttrValue {
   const complaint = (expected: string) => () => `attr ${name} is ${show(value)}, but must be ${expected}`;
   const items: unknown[] = isList && Array.isArray(value) ? value : [value];
   const isWellFormed = (!isList || items === value) && items.every(IS_OF_KIND[kind]);
   ensure(isWellFormed, complaint(isList ? `a list of ${kind}` : `of kind ${kind}`));
   const isAllowed = allowed === undefined || items.every((item) => allowed.includes(item as string));
   ensure(isAllowed, complaint(`one of ${allowed?.join(", ")}`));
+  ensure(!bits || items.every((item) => Math.abs(Number(item)) < 2 ** bits), complaint(`smaller than 2^${bits}`));
   const magnitude = isList ? items.length : Number(value);
   ensure(minimum === undefined || magnitude >= minimum, complaint(`at least ${minimum}${isList ? " long" : ""}`));
   const copies = items.map((item) => {

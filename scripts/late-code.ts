@@ -3,25 +3,10 @@
 import { createHash } from "node:crypto";
 import { type ESTree, minifySync, type Plugin, type Rolldown } from "vite";
 import { BACKENDS, importsFrom, nameOf, type Specifier, sharedChunkOf, sidesOf } from "./chunks.ts";
-
-type Statement = ESTree.Program["body"][number];
+import { declaredBy, namesIn, nodesOf, type Statement } from "./syntax.ts";
 
 /** Calls that only build a value. */
 const PURE_FUNCTIONS = ["scalarFunction", "extend"];
-
-function* nodesOf(node: unknown): Generator<ESTree.Node> {
-  if (typeof node !== "object" || node === null) return;
-  if ("type" in node) yield node as ESTree.Node;
-  for (const [key, child] of Object.entries(node)) {
-    const isLabel = (key === "property" || key === "key") && !(node as { computed?: boolean }).computed;
-    if (!isLabel) yield* nodesOf(child);
-  }
-}
-
-/** Local names count too, which at worst keeps something that could have moved. */
-function namesIn(node: unknown): string[] {
-  return Array.from(nodesOf(node)).flatMap((each) => (each.type === "Identifier" ? each.name : []));
-}
 
 function isPure(node: ESTree.Node | null): boolean {
   if (node?.type === "ArrayExpression") return node.elements.every(isPure);
@@ -29,12 +14,6 @@ function isPure(node: ESTree.Node | null): boolean {
   if (node?.type === "UnaryExpression") return isPure(node.argument);
   if (node?.type === "CallExpression") return PURE_FUNCTIONS.includes(namesIn(node.callee).join());
   return node !== null && /^(Literal|Identifier|(Arrow)?FunctionExpression)$/.test(node.type);
-}
-
-function declaredBy(statement: Statement): string[] {
-  if (statement.type === "VariableDeclaration") return statement.declarations.flatMap(({ id }) => namesIn(id));
-  if (statement.type === "ImportDeclaration") return statement.specifiers.map(({ local }) => local.name);
-  return "id" in statement ? namesIn(statement.id) : [];
 }
 
 function assignedBy(statement: Statement): string[] {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { dts } from "rolldown-plugin-dts";
 import { build, type Rolldown } from "vite";
 import { root } from "./hosts/programs.ts";
+import { inlineHelpers } from "./inline-helpers.ts";
 import { lateCode } from "./late-code.ts";
 import { onDemandOps } from "./on-demand-ops.ts";
 import { shortExports } from "./short-exports.ts";
@@ -22,7 +23,7 @@ export async function buildLibrary(outDir: string = dist): Promise<Rolldown.Outp
   const result = await build({
     root,
     logLevel: "warn",
-    plugins: [onDemandOps(), lateCode(), shortExports(), workerSource()],
+    plugins: [onDemandOps(), inlineHelpers(), lateCode(), shortExports(), workerSource()],
     // `lateCode` reads the real names, and minifies afterwards.
     build: { outDir, emptyOutDir: true, minify: false },
   });

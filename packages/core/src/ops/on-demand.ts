@@ -50,6 +50,7 @@ export {
   MaxPoolV2,
   MaxPoolWithArgmax,
 } from "./pool/maximum.ts";
+export * from "./random/rare-stateful.ts";
 export {
   StatelessRandomGammaV3,
   StatelessRandomGetKeyCounter,

@@ -1,5 +1,9 @@
 // Where each stateful random op has got to. As in TensorFlow, calls with the same op and attrs continue one stream.
+
 import { currentContext, fromHost, type Tensor } from "../../runtime/index.ts";
+import { MAX_ELEMENTS, type PartialShape, partialSizeOf, UNKNOWN } from "../../tensor/index.ts";
+import { attr } from "../define.ts";
+import { RESERVED_WORDS } from "./distributions.ts";
 import { PHILOX } from "./signatures.ts";
 
 /** A program that seeds every call anew must not grow for ever. The stream that was idle longest starts again. */
@@ -48,4 +52,17 @@ export function reserve(name: string, attrs: Seeds, blocks: number): { key: Tens
     counter: wordsOf(counter, counter >> 64n),
     alg: PHILOX,
   };
+}
+
+export const SEED_ATTRS = { seed: attr.int64(0), seed2: attr.int64(0) };
+
+/** A shape that is still pending counts as the largest there is, so that streams never overlap. */
+export function countOf(shape: PartialShape): number {
+  const size = partialSizeOf(shape);
+  return size === UNKNOWN ? MAX_ELEMENTS : size;
+}
+
+/** TensorFlow sets aside a whole block for each word that a sample might need. */
+export function blocksFor(shape: PartialShape): number {
+  return countOf(shape) * RESERVED_WORDS;
 }

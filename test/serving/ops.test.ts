@@ -2,7 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { readCases } from "../conformance/cases.ts";
-import { runCase } from "../conformance/run-case.ts";
+import { applies, runCase } from "../conformance/run-case.ts";
 import { hasGpu, useDevice } from "../support/index.ts";
 
 const cases = [...readCases({ cases: fileURLToPath(new URL(".", import.meta.url)) }).values()].flat();
@@ -20,7 +20,7 @@ describe.each(modes)("%o", (mode) => {
   const ops = [...new Set(cases.map(({ op }) => op))].filter((op) => mode.device === "CPU" || HAS_KERNEL.test(op));
   test.each(ops)("%s", async (op) => {
     const failures = [];
-    for (const testCase of cases.filter((each) => each.op === op)) {
+    for (const testCase of cases.filter((each) => each.op === op && applies(each, mode))) {
       const reason = await runCase(testCase, mode);
       if (reason) failures.push(`${testCase.id}: ${reason}`);
     }

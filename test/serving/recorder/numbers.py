@@ -49,6 +49,18 @@ def record_quantization() -> None:
         case("QuantizeAndDequantizeV2", mode, round_mode=mode, **ties)
 
 
+def record_halfway_levels() -> None:
+    for bits, low, high in ((3, -6.398, 6.398), (5, -6.0, 4.5), (7, -1.9615, 1.9615), (8, -1.0, 2.0)):
+        x = array((np.arange(-8, 8) + 0.5) * np.float32((high - low) / (2**bits - 2)), "float32")
+        label, levels = f"halfway-{bits}", {"num_bits": bits, "narrow_range": True}
+        for op in ("FakeQuantWithMinMaxArgs", "FakeQuantWithMinMaxVars"):
+            case(op, label, 1e-6, inputs=x, min=low, max=high, **levels)
+        case("FakeQuantWithMinMaxVarsPerChannel", label, 1e-6, inputs=x[:, None], min=[low], max=[high], **levels)
+        # WGSL lets a quotient be wrong in its last bits.
+        for recorded in CASES[-3:]:
+            recorded["gpu"] = "may-differ"
+
+
 def record_sparse() -> None:
     a = longs([[0, 1], [1, 0], [1, 3], [2, 2]]), array([1, -2, 3, 0.5], "float32"), longs([3, 4])
     b = longs([[0, 0], [1, 0], [2, 2]]), array([4, 2.25, 1], "float32"), longs([3, 4])
@@ -100,5 +112,6 @@ def record_older() -> None:
 def record() -> None:
     record_detection()
     record_quantization()
+    record_halfway_levels()
     record_sparse()
     record_older()

@@ -43,6 +43,24 @@ function nudgedRange(min: Scalar, max: Scalar, { num_bits, narrow_range }: Level
   };
 }
 
+/** Two numbers of 12 bits each, whose sum is `x`. */
+function halvesOf(x: Scalar): [Scalar, Scalar] {
+  const upper = x
+    .bitcast("int32")
+    .and(-(2 ** 12))
+    .bitcast("float32");
+  return [upper, x.sub(upper)];
+}
+
+/** `a * b - c`, for a whole `c`, with what each rounding takes put back (Dekker). A device need not fuse `mulAdd`. */
+function fusedMultiplySubtract(a: Scalar, b: Scalar, c: Scalar): Scalar {
+  const [[aUpper, aLower], [bUpper, bLower]] = [halvesOf(a), halvesOf(b)];
+  const product = a.mul(b);
+  const lost = aUpper.mul(bUpper).sub(product).add(aUpper.mul(bLower)).add(aLower.mul(bUpper)).add(aLower.mul(bLower));
+  const difference = product.sub(c);
+  return difference.add(product.sub(difference.add(c)).add(lost));
+}
+
 /** The op and its gradient op, with one range, or with one for each index of the last dimension. */
 export function fakeQuantizationOps(name: string, isPerChannel: boolean) {
   const forward = defineOp(name, {
@@ -56,8 +74,12 @@ export function fakeQuantizationOps(name: string, isPerChannel: boolean) {
     lower: ({ inputs, min, max }, attrs) =>
       map("float32", [inputs, min, max], (x, least, greatest) => {
         const { low, high, step, levelsPerUnit, levelsBelowZero, isUnset } = nudgedRange(least, greatest, attrs);
-        const level = x.clamp(low, high).sub(low).mul(levelsPerUnit).sub(levelsBelowZero).add(0.5).floor();
-        return isUnset.select(0, level.mul(step));
+        const offset = x.clamp(low, high).sub(low);
+        // TensorFlow's two kernels round differently, which decides the level of a value half-way between two.
+        const level = isPerChannel
+          ? fusedMultiplySubtract(offset, levelsPerUnit, levelsBelowZero)
+          : offset.div(step).sub(levelsBelowZero);
+        return isUnset.select(0, level.add(0.5).floor().mul(step));
       }),
     gradient(gradients, { inputs, attrs }): Record<"inputs" | "min" | "max", () => Tensor> {
       let results: Tensor[] | undefined;

@@ -18,9 +18,12 @@ export const FakeQuantWithMinMaxArgs = defineOp("FakeQuantWithMinMaxArgs", {
   attrs: { min: attr.float(-6), max: attr.float(6), num_bits: attr.int(8), narrow_range: attr.bool(false) },
   shape: ({ inputs }) => inputs.shape,
   isTransparent: true,
-  run(inputs, attrs) {
-    ensure(attrs.min < attrs.max, () => `attr min is ${attrs.min}, but must be less than max, ${attrs.max}`);
-    return invoke("FakeQuantWithMinMaxVars", { ...inputs, ...attrs });
+  run({ inputs }, { min, max, ...levels }) {
+    ensure(min < max, () => `attr min is ${min}, but must be less than max, ${max}`);
+    // In TensorFlow it rounds as the op for channels does.
+    const channel = { inputs: invoke("ExpandDims", { input: inputs, axis: -1 }), min: [min], max: [max] };
+    const input = invoke("FakeQuantWithMinMaxVarsPerChannel", { ...channel, ...levels });
+    return invoke("Squeeze", { input, axis: [-1] });
   },
 });
 

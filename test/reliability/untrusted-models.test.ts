@@ -183,6 +183,11 @@ describe("model.json", () => {
     await expect(loadWith(change)).rejects.toEqual(status("INVALID_ARGUMENT", message));
   });
 
+  test("with a slip in its syntax says where that is", async () => {
+    const encode = (model) => JSON.stringify(model).replace(/}$/, ",}");
+    await expect(loadWith(() => undefined, encode)).rejects.toEqual(status("DATA_LOSS", "at position"));
+  });
+
   test("may have a byte order mark and Windows' line ends", async () => {
     const encode = (model) => `\ufeff${JSON.stringify(model, null, 2).replaceAll("\n", "\r\n")}`;
     using model = await loadWith(() => undefined, encode);

@@ -4,7 +4,17 @@ import { Session } from "../../graph/session/index.ts";
 import { describeUri } from "../../io/index.ts";
 import { memoryPerElement } from "../../ops/serving/allocation.ts";
 import { dispose, Owner, type Tensor } from "../../runtime/index.ts";
-import { decodeNumbers, encodeElements, ensure, type HostTensor, invalidArgument, isOpaque, partCount, StatusError } from "../../tensor/index.ts";
+import {
+  decodeNumbers,
+  encodeElements,
+  ensure,
+  type HostTensor,
+  invalidArgument,
+  isOpaque,
+  partCount,
+  StatusError,
+  toStatusError,
+} from "../../tensor/index.ts";
 import { importGraphDef } from "../graph-def/import.ts";
 import { cancellableIf, fileLocator, type LoadOptions, ModelFolder, type ModelSource } from "../model-folder.ts";
 import { attrToProto } from "../protobuf/attrs.ts";
@@ -38,6 +48,11 @@ function reviveBytes(key: string, value: unknown): unknown {
   return isBytes(value) ? encode(value) : value.map(encode);
 }
 
+/** People edit this file, so the parser's own words are worth passing on. */
+function damagedJson(uri: string, cause: unknown): StatusError {
+  return damagedFile(uri, `${EXPECTED} (${toStatusError(cause).message})`, cause);
+}
+
 const isText = (value: unknown) => typeof value === "string";
 
 function isListOf<Item>(value: readonly Item[] | undefined, isItem: (item: Item) => boolean): boolean {
@@ -61,7 +76,7 @@ function parseModel(uri: string, bytes: Uint8Array): ModelJson {
     const isCutShort = /^\s*\{/.test(String.fromCharCode(...bytes.subarray(0, 16)));
     if (uri.endsWith(".pb"))
       throw invalidArgument(`${uri} is not JSON; load it with tf.loadSavedModel or tf.loadGraphDef`);
-    throw (isCutShort ? undefined : wrongFile(uri, bytes)) ?? damagedFile(uri, EXPECTED, cause);
+    throw (isCutShort ? undefined : wrongFile(uri, bytes)) ?? damagedJson(uri, cause);
   }
   const topology = model?.modelTopology;
   if (model?.format === "layers-model" || topology?.model_config || topology?.class_name) {
@@ -111,7 +126,7 @@ function graphOf(folder: ModelFolder, topology: JsonValue, weights: ReadonlyMap<
   try {
     definition = fromJson(GraphDefSchema, topology, { ignoreUnknownFields: true });
   } catch (cause) {
-    throw damagedFile(uri, EXPECTED, cause);
+    throw damagedJson(uri, cause);
   }
   const inFunctions = definition.library?.function.flatMap(({ nodeDef }) => nodeDef) ?? [];
   const used = new Set<HostTensor>();
@@ -143,7 +158,9 @@ async function initializeTables(model: GraphModel, graph: Graph, json: ModelJson
   const fetches = made.map(({ name = "" }) => findOutput(graph, name));
   const handles: Tensor[] = [];
   try {
-    const results = await cancellableIf(signal, () => initializer.complete([], fetches, graph.nodes, "Initialising the model"));
+    const results = await cancellableIf(signal, () =>
+      initializer.complete([], fetches, graph.nodes, "Initialising the model"),
+    );
     handles.push(...results);
     for (const [key, { name = key, resourceId }] of Object.entries(model.modelSignature?.inputs ?? {})) {
       const handle = handles[made.findIndex((output) => output.resourceId === resourceId)];
@@ -167,7 +184,8 @@ async function load(folder: ModelFolder): Promise<GraphModel> {
   const graph = graphOf(folder, modelTopology as JsonValue, weights);
   const model = new GraphModel({ graph, folder, signature: metadata?.signature ?? json.signature, metadata });
   try {
-    if (modelInitializer) await initializeTables(model, graphOf(folder, modelInitializer, weights), json, folder.sandbox.signal);
+    if (modelInitializer)
+      await initializeTables(model, graphOf(folder, modelInitializer, weights), json, folder.sandbox.signal);
     return model;
   } catch (error) {
     model.dispose();

@@ -61,6 +61,19 @@ describe.each(devices)("on the %s", (device) => {
     expect(await run(call, COUNTDOWN, 195)).toBe(0);
   });
 
+  const lie = { dtype: FLOAT, value: constant("", INT32, [2], [1]).attr.value };
+  const ints = { list: { type: ["DT_INT32"] } };
+  const negate = { func: { name: "negate" } };
+  const choice = { Tcond: FLOAT, Tin: ints, Tout: ONE_FLOAT, then_branch: negate, else_branch: negate };
+
+  test.each([
+    ["a constant", [node("c", "Const", [], lie), node("y", "AddV2", ["x", "c"], T)]],
+    ["a branch's input", [constant("c", INT32, [2], [1]), node("y", "If", ["x", "c"], choice)]],
+  ])("no kernel reads %s as the dtype that the file claims", async (_, nodes) => {
+    const functions = [unary("negate", [node("y", "Neg", ["x"], T)])];
+    await expect(run(nodes, functions)).rejects.toEqual(status("INVALID_ARGUMENT", "is int32, but must be float32"));
+  });
+
   test("a function that only calls itself is refused", async () => {
     const call = [node("y", "f", ["x"])];
     await expect(run(call, [unary("f", call)])).rejects.toEqual(status("RESOURCE_EXHAUSTED", "more than 200 deep"));
@@ -73,6 +86,29 @@ describe("declared sizes", () => {
   test("calls may nest 200 deep", async () => {
     expect(await run([node("y", "f0", ["x"])], chain(195))).toBe(1);
     await expect(load([placeholder("x")], chain(20_000))).rejects.toEqual(status("RESOURCE_EXHAUSTED", "200 deep"));
+  });
+
+  test("loops of TensorFlow 1 may nest as deep as calls, and no deeper", async () => {
+    const nested = (depth) =>
+      Array.from({ length: 2 * depth }, (_, at) => {
+        const [name, input] = [at + 1 < 2 * depth ? `n${at + 1}` : "y", at === 0 ? "x" : `n${at}`];
+        return at < depth
+          ? node(name, "Enter", [input], { ...T, frame_name: { s: text(`f${at}`) } })
+          : node(name, "Exit", [input], T);
+      });
+    expect(await run(nested(195))).toBe(1);
+    await expect(run(nested(5000))).rejects.toEqual(status("RESOURCE_EXHAUSTED", "200 deep"));
+  });
+
+  test("a loop's body may be far longer than the stack is deep", async () => {
+    const edge = (at) => (at === 0 ? "x" : `n${at}:output:0`);
+    const links = Array.from({ length: 15_000 }, (_, at) => node(`n${at + 1}`, "Identity", [edge(at)], T));
+    const functions = [
+      unary("never", [constant("y", FLOAT, [], [0])], "output"),
+      unary("long", [...links, node("y", "Identity", [edge(links.length)], T)]),
+    ];
+    const attrs = { T: ONE_FLOAT, cond: { func: { name: "never" } }, body: { func: { name: "long" } } };
+    expect(await run([node("y", "While", ["x"], attrs)], functions)).toBe(1);
   });
 
   test("calls that double at each level are refused when the file is loaded", async () => {

@@ -18,9 +18,11 @@ export function commonShape(a: PartialShape, b: PartialShape): PartialShape {
 
 /** The output that `output` only passes on. */
 export function originOf(output: Output): Output {
-  const { node, index } = output;
-  const isPassed = node.op === "Identity" || node.definition.entry.invariants?.(node.attrs)[index];
-  return isPassed ? originOf(node.inputs[index]) : output;
+  const isPassed = ({ node, index }: Output) =>
+    node.op === "Identity" || node.definition.entry.invariants?.(node.attrs)[index];
+  let origin = output;
+  while (isPassed(origin)) origin = origin.node.inputs[origin.index];
+  return origin;
 }
 
 /** Whether running it twice could differ from running it once. */

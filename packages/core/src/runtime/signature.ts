@@ -38,6 +38,7 @@ export class Prototype {
   readonly definition: OpDefinition;
   readonly attrs: Attrs;
   readonly roles: readonly Role[];
+  readonly inputDTypes: readonly DType[];
   readonly outputDTypes: readonly DType[];
   /** Whether some input's values are needed on the host. */
   readonly readsValues: boolean;
@@ -56,6 +57,7 @@ export class Prototype {
       constants?.includes(name) ? "constant" : sizedBy?.includes(name) ? "sizing" : "data",
     );
     this.readsValues = this.roles.some((role) => role !== "data");
+    this.inputDTypes = dtypes;
     this.outputDTypes = flatDTypes(definition.outputs, this.attrs);
     this.isCacheable = Object.values(definition.attrs).every(({ kind }) => kind !== "tensor" && kind !== "func");
     this.updated = updates.map((name) => names.indexOf(name));
@@ -220,6 +222,11 @@ function dtypesOf(inputs: readonly { type: TensorType }[]): DType[] {
 }
 
 function inferTypes(prototype: Prototype, inputTypes: readonly TensorType[], values: KnownValues): TensorType[] {
+  // A graph's nodes come with their prototypes, and a file can be wrong about what a call or a constant gives.
+  for (const [position, dtype] of prototype.inputDTypes.entries()) {
+    const given = inputTypes[position].dtype;
+    ensure(dtype === given || dtype === "resource", () => `input ${position} is ${given}, but must be ${dtype}`);
+  }
   const { definition, attrs, outputDTypes, updated } = prototype;
   const infos = inputTypes.map(({ dtype, shape }, position) => ({
     dtype,

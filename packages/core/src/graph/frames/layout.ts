@@ -1,6 +1,7 @@
 // Recovers the loops of a TensorFlow 1 graph. Each frame becomes a list of units that run in order once for each
 // iteration, and is itself one unit of the frame around it, so running needs no queue and no counts.
-import { ensure } from "../../tensor/index.ts";
+import { ensure, StatusError } from "../../tensor/index.ts";
+import { MAX_CALL_DEPTH } from "../function.ts";
 import type { GraphNode, Output } from "../graph.ts";
 import { Schedule } from "../schedule.ts";
 
@@ -31,6 +32,7 @@ export interface Unit {
 
 export class Frame {
   readonly parent: Frame | undefined;
+  readonly depth: number;
   readonly children = new Map<string, Frame>();
   readonly enters: GraphNode[] = [];
   /** The nodes that run in it, and the frames inside it. */
@@ -39,6 +41,10 @@ export class Frame {
 
   constructor(parent?: Frame) {
     this.parent = parent;
+    this.depth = parent === undefined ? 0 : parent.depth + 1;
+    if (this.depth > MAX_CALL_DEPTH) {
+      throw new StatusError("RESOURCE_EXHAUSTED", `The graph's loops nest more than ${MAX_CALL_DEPTH} deep`);
+    }
   }
 
   child(name: string): Frame {

@@ -44,7 +44,8 @@ export class WasmBackend implements Backend<WasmBuffer, WasmProgram> {
   readonly maxKernelBuffers = 64;
   /** Indices are int32, with room for a loop to step past the end. */
   readonly maxBufferBytes = 2 ** 31 - 2 ** 16;
-  readonly #heap: Heap = new Heap(() => this.#packed.releaseAll(this.#copyInUse));
+  reclaim: (() => unknown) | undefined;
+  readonly #heap: Heap = new Heap(() => this.#packed.releaseAll(this.#copyInUse) || Boolean(this.reclaim?.()));
   readonly #packed = new PackedCopies(this.#heap);
   readonly #tileProducts = new Map<string, KernelModule>();
   readonly #dispatcher = new Dispatcher(this.#heap);

@@ -138,6 +138,12 @@ class Traces {
       tensors.length === expected,
       () => `The input signature has ${expected} tensors, but the call has ${tensors.length}, not counting variables`,
     );
+    if (node.item?.captures.some(({ value }) => value.isLost)) {
+      // A new trace makes its own tensors again, and finds those that have replaced the lost ones.
+      this.dispose();
+      tensors.length = 0;
+      return this.#find(self, args, tensors);
+    }
     node.item ??= this.#trace(self, args, tensors);
     return node.item;
   }

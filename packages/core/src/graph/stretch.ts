@@ -248,7 +248,9 @@ export class Stretch {
       if (this.#isKeyedByValue(position, operand)) node = node.stepThrough(valuesOf(operand)?.values ?? [undefined]);
     }
     if (node.item === undefined) node.item = this.#trySpecialising(inputs, operands);
-    return node.item === null ? undefined : replay(node.item, inputs, operands, this.#isInputCaptured);
+    const results = node.item === null ? undefined : replay(node.item, inputs, operands, this.#isInputCaptured);
+    if (results === undefined && this.#known.some(({ value }) => value.isLost)) this.dispose();
+    return results;
   }
 
   #isKeyedByValue(position: number, { type }: Tensor): boolean {

@@ -1,4 +1,4 @@
-import type { HostData, StorageType } from "../tensor/index.ts";
+import type { HostData, StatusError, StorageType } from "../tensor/index.ts";
 import type { Expression } from "./expression.ts";
 import type { GpuInterop } from "./interop.ts";
 import type { Kernel } from "./kernel.ts";
@@ -42,6 +42,12 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   readonly maxBufferBytes: number;
   /** Only a WebGPU backend has this. */
   readonly interop?: GpuInterop<Buffer>;
+  /** Set once its device is lost, with all its buffers. */
+  readonly loss?: StatusError;
+  /** Each is called then, on backends where that can happen. */
+  readonly lossListeners?: Set<(loss: StatusError) => void>;
+  /** The caller sets this. When memory is full it frees buffers that can be made again, and says whether there were any. */
+  reclaim?: () => unknown;
 
   supports(dtype: StorageType): boolean;
 
@@ -52,6 +58,10 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   free(buffer: Buffer): void;
   /** Whether the work that wrote it has turned out to fail, on backends where that can show later. */
   hasFailed?(buffer: Buffer): boolean;
+  /** On those backends, calls `listener` if the work that was last launched to write it turns out to fail. */
+  onFailure?(buffer: Buffer, listener: (failure: StatusError) => void): void;
+  /** On those backends, a way to read its present contents after it is freed, if nothing has overwritten them. */
+  remember?(buffer: Buffer): () => Promise<HostData | undefined>;
   /** A copy of the contents as they are at this point in the order of calls. Starts the work that it needs. */
   read(buffer: Buffer): Promise<HostData>;
   /** The same, on backends that never have to wait. */

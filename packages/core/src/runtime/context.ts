@@ -11,6 +11,8 @@ import {
   openCpuEngine,
   openGpuEngine,
   type Platform,
+  recoverers,
+  replaceLost,
   setPlatform,
 } from "./engine.ts";
 import { Executor } from "./executor.ts";
@@ -32,6 +34,8 @@ export interface ContextOptions {
    * By default it does on hardware. `false` makes results reproducible. It holds for the adapter until it is given again.
    */
   readonly tuning?: boolean;
+  /** Called with the reason if the GPU is lost before the context is disposed. `init` then opens a new one. */
+  readonly onDeviceLost?: (error: StatusError) => void;
   /** Threads for CPU kernels, the caller's included. By default one for each core, where the host allows. */
   readonly threads?: number;
   /** How many CPU devices to list. They share memory and threads. */
@@ -62,6 +66,7 @@ async function gpuEngineFor({ gpu, base }: ContextOptions, type: string | undefi
   if (gpu !== undefined) return openGpuEngine(gpu, type !== undefined);
   if (type === "CPU") return undefined;
   const shared = base?.devices.find((device) => device.type === "GPU" && !device.isCustom)?.engine;
+  if (shared?.backend.loss) return openGpuEngine(gpu, true);
   return shared ?? (base === undefined || type === "GPU" ? openGpuEngine(gpu, type !== undefined) : undefined);
 }
 
@@ -99,7 +104,7 @@ export class Context {
 
   /** @internal Use `Context.create`. */
   constructor(options: ContextOptions = {}, gpu?: Engine) {
-    this.#devices = gpu === undefined ? [] : [new Device("GPU", 0, () => gpu)];
+    this.#devices = gpu === undefined ? [] : [new Device("GPU", 0, () => gpu.successor ?? gpu)];
     this.ensureCpus(options.cpuCount ?? 1);
     this.cpu = this.#devices[0];
     this.defaultDevice = this.findDevice(options.device ?? (gpu === undefined ? "CPU" : "GPU"));
@@ -115,11 +120,12 @@ export class Context {
       typeof options === "object" && options !== null,
       () => `The options must be an object, such as { device: "GPU" }, but are ${options}`,
     );
-    const { threads, base, tuning } = options;
+    const { threads, base, tuning, onDeviceLost } = options;
     const isGpu = !options.gpu || "requestAdapter" in Object(options.gpu) || "queue" in Object(options.gpu);
     ensure(isGpu, () => "gpu must be a GPU object, such as navigator.gpu, or a GPUDevice");
     checkCount("threads", threads);
     ensure(typeof (tuning ?? false) === "boolean", () => `tuning is ${tuning}, but must be true or false`);
+    ensure(!onDeviceLost || typeof onDeviceLost === "function", () => "onDeviceLost must be a function");
     const { type } = parseDeviceName(options.device ?? "");
     const gpu = await gpuEngineFor(options, type);
     if (type === "GPU" && gpu === undefined) {
@@ -128,6 +134,10 @@ export class Context {
     }
     if (tuning !== undefined) gpu?.backend.setTuning?.(tuning);
     const context = new Context(options, gpu);
+    const listeners = gpu?.backend.lossListeners;
+    if (onDeviceLost && listeners?.add(onDeviceLost)) {
+      context.state(listeners, () => ({ destroy: () => listeners.delete(onDeviceLost) }));
+    }
     // Node and Deno download nothing, so no op need be pending for its code.
     if (globalThis.process?.versions?.node) await preload();
     if ((context.defaultDevice.type === "CPU" && base === undefined) || threads !== undefined) {
@@ -252,15 +262,18 @@ export function isInitialized(): boolean {
 }
 
 /**
- * Sets up the default context, and returns it. It may be called again; existing tensors stay usable.
+ * Sets up the default context, and returns it. It may be called again; existing tensors stay usable, apart from
+ * those on a GPU that was lost.
  *
  * @example
  * await tf.init(); // A hardware GPU if there is one, else the CPU.
  */
 export async function init(options: ContextOptions = {}): Promise<Context> {
-  ambient.context = await Context.create(options);
+  const context = await Context.create(options);
+  ambient.context = context;
   hasInitialized = true;
-  return ambient.context;
+  if (replaceLost(context.defaultDevice.engine)) await Promise.allSettled([...recoverers].map(async (each) => each()));
+  return context;
 }
 
 /** A device's running totals, from `tf.statistics`. */

@@ -24,7 +24,7 @@ import {
 } from "../tensor/index.ts";
 import { currentDevice } from "./ambient.ts";
 import type { Device } from "./device.ts";
-import { cpuEngine } from "./engine.ts";
+import { cpuEngine, recoverers } from "./engine.ts";
 import { fromGpuBuffer, type WebGPUData } from "./gpu-buffers.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import { tensorType } from "./tensor-type.ts";
@@ -50,7 +50,14 @@ export function fromHost(
   if (staysOnHost) return new Tensor(type, Value.onHost(dtype, size, isBorrowed ? data.slice() : data), device, owner);
   const engine = device.engine.canHold(dtype, size) ? device.engine : cpuEngine();
   const isKept = !engine.canHold(dtype, size);
-  return new Tensor(type, place(dtype, size, isKept && isBorrowed ? data.slice() : data, engine), device, owner);
+  const value = place(dtype, size, isKept && isBorrowed ? data.slice() : data, engine);
+  // A graph keeps its constants' elements anyway, so they can outlive the device.
+  if (owner === Owner.cache && !isBorrowed) {
+    const recover = () => value.isLost && Object.assign(value, { host: data });
+    recoverers.add(recover);
+    value.whenFreed = () => recoverers.delete(recover);
+  }
+  return new Tensor(type, value, device, owner);
 }
 
 function isFlatArray(values: unknown): values is ArrayLike<number> {

@@ -21,6 +21,9 @@ export class Engine {
   /** May put results that it has kept into a plan's `table`, and then gives what is left of the plan. */
   shorten: ((engine: Engine, plan: Plan, values: readonly Value[], table: unknown[]) => Plan | undefined) | undefined;
 
+  /** Once its device is lost and `init` has been called again: the engine that stands in for it. */
+  successor: Engine | undefined;
+
   constructor(backend: Backend, isHost = false) {
     this.backend = backend;
     this.isHost = isHost;
@@ -89,6 +92,20 @@ export async function openGpuEngine(
 ): Promise<Engine | undefined> {
   const backend = await platform.openGpu({ gpu, acceptsSoftware });
   return backend && (engines.find((engine) => engine.backend === backend) ?? new Engine(backend));
+}
+
+/** What `init` calls, and waits for, after a device was lost. */
+export const recoverers = new Set<() => unknown>();
+
+/** Has `successor` stand in for the engines whose devices are lost, and says whether any had no working one. */
+export function replaceLost(successor: Engine): boolean {
+  const lost = engines.filter(({ backend }) => backend.loss);
+  const isNews = lost.some((engine) => (engine.successor ?? engine).backend.loss);
+  for (const engine of lost) {
+    engine.successor = successor;
+    engine.backend.reclaim?.();
+  }
+  return isNews;
 }
 
 /** Starts the queued work of every device that has at least `length` ops waiting. */

@@ -1,5 +1,5 @@
 import { type StatusError, toStatusError } from "../tensor/index.ts";
-import { allIdle } from "./engine.ts";
+import { allIdle, recoverers } from "./engine.ts";
 import { type Fault, firstFailure, joinFaults } from "./faults.ts";
 import { Value } from "./value.ts";
 
@@ -41,6 +41,8 @@ export class FailureLog {
 
 /** Why assignments were stopped. Reading a variable reports it, unless another read has reported a failure first. */
 export const stoppedAssignments = new FailureLog();
+// Its flags may have gone with the device.
+recoverers.add(() => stoppedAssignments.clear());
 
 /**
  * Decides how an op that fails on its values is reported. A synchronous executor throws at the call where it can, and

@@ -90,11 +90,16 @@ export function unlessFaulty(next: Value, previous: Value): Value {
   return (flag.home as Engine).window.append(gateFor(next.dtype, next.size), [flag, next, previous])[0];
 }
 
+/** Run, and waited for, between finding a flag set and reporting it. */
+export const beforeReport = new Set<() => Promise<void>>();
+
 /** Waits for the flags, and gives the first failure. */
 export async function firstFailure(faults: readonly Fault[] | undefined): Promise<StatusError | undefined> {
   const verdicts = (faults ?? []).map(async ({ flag, ...complaint }) => {
     flag.host = await flag.download();
     return errorOf(complaint, flag.host);
   });
-  return (await Promise.all(verdicts)).find((error) => error !== undefined);
+  const failure = (await Promise.all(verdicts)).find((error) => error !== undefined);
+  if (failure) await Promise.allSettled([...beforeReport].map((each) => each()));
+  return failure;
 }

@@ -15,6 +15,10 @@ const weights = new WeakMap<Value, Set<Split>>();
 /** `null` for a plan that has run once, and `false` for one with nothing to gain. */
 const splits = new WeakMap<Plan, Split | null | false>();
 
+/** Those that hold results, and the one whose plan may be running. */
+const keeping = new Set<Split>();
+let running: Split | undefined;
+
 /** The steps that need only weights, and whose results no other step writes to and no handle gets. */
 function steadySteps({ parts }: Plan, values: readonly Value[]): Set<PlanStep> {
   const { steps, inputSlots, donations, outputs } = parts;
@@ -43,7 +47,7 @@ function steadySteps({ parts }: Plan, values: readonly Value[]): Set<PlanStep> {
 class Split {
   /** The slots of the weights that the prologue reads. */
   readonly slots: readonly number[];
-  readonly #engine: Engine;
+  readonly engine: Engine;
   readonly #prologue: Plan;
   readonly #rest: Plan;
   readonly #results: PlanStep["allocations"];
@@ -55,7 +59,7 @@ class Split {
     const positionsIn = (steps: readonly PlanStep[]) => new Set(steps.flatMap(({ buffers }) => buffers));
     const early = positionsIn([...steady]);
     const late = positionsIn(parts.steps.filter((step) => !steady.has(step)));
-    this.#engine = engine;
+    this.engine = engine;
     this.slots = parts.inputSlots.filter((_, position) => early.has(position));
     this.#results = [...steady].flatMap(({ allocations }) => allocations).filter(({ position }) => late.has(position));
     this.#bytes = this.#results.reduce((sum, { dtype, length }) => sum + length * DTYPES[dtype].bytes, 0);
@@ -78,7 +82,7 @@ class Split {
 
   /** Puts the results in `table` and gives the rest of the plan, from the second time that it sees these weights. */
   shorten(values: readonly Value[], table: unknown[]): Plan | undefined {
-    const { backend } = this.#engine;
+    const { backend } = this.engine;
     const isSame = this.slots.every((slot, at) => values[slot] === this.#versions[at]);
     if (!isSame || this.#buffers?.some((buffer) => backend.hasFailed?.(buffer))) {
       this.release();
@@ -96,6 +100,7 @@ class Split {
   #compute(table: unknown[]): unknown[] | undefined {
     if (keptBytes + this.#bytes > BUDGET_BYTES || this.#prologue.run(table, []) !== undefined) return undefined;
     keptBytes += this.#bytes;
+    keeping.add(this);
     for (const value of this.#versions) weights.get(value)?.add(this);
     return this.#results.map(({ position }) => table[position]);
   }
@@ -104,9 +109,10 @@ class Split {
     for (const value of this.#versions) weights.get(value)?.delete(this);
     this.#versions = [];
     if (this.#buffers === undefined) return;
-    for (const buffer of this.#buffers) this.#engine.backend.free(buffer);
+    for (const buffer of this.#buffers) this.engine.backend.free(buffer);
     this.#buffers = undefined;
     keptBytes -= this.#bytes;
+    keeping.delete(this);
   }
 }
 
@@ -120,12 +126,22 @@ function shorten(engine: Engine, plan: Plan, values: readonly Value[], table: un
     split = candidate && candidate.slots.length > 0 && candidate;
     splits.set(plan, split);
   }
-  return split ? split.shorten(values, table) : undefined;
+  running = split || undefined;
+  return running?.shorten(values, table);
+}
+
+/** Frees what `engine` has kept, and says whether there was any. Only the CPU asks in the middle of a plan. */
+function reclaim(engine: Engine): boolean {
+  const before = keptBytes;
+  const spared = engine.backend.readSync && running;
+  for (const split of keeping) if (split.engine === engine && split !== spared) split.release();
+  return keptBytes < before;
 }
 
 /** Says that `value` is a constant, a captured tensor or a variable of a function that no tape is watching and that assigns nothing. */
 export function noteWeight(engine: Engine, value: Value): void {
   engine.shorten = shorten;
+  engine.backend.reclaim ??= () => reclaim(engine);
   if (weights.has(value)) return;
   const { whenFreed } = value;
   const users = new Set<Split>();

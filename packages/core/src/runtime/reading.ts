@@ -30,7 +30,10 @@ export async function makeAvailable(given: Value): Promise<void> {
   const [data, failure] = await Promise.all([
     value.isReadable ? undefined : value.download(),
     firstFailure(value.faults),
-  ]);
+  ]).catch((error) => {
+    stoppedAssignments.clear();
+    throw error;
+  });
   if (failure !== undefined) {
     stoppedAssignments.clear();
     value.fail(failure);

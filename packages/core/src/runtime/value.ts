@@ -71,8 +71,8 @@ export class Value {
   /** A tape has kept it, so it will be read again, and a recipe would only cost time. */
   isSaved = false;
   recipe: Recipe | undefined = undefined;
-  /** Called if its window fails to compute it, while that window's inputs are still held. */
-  whenFailed: ((error: StatusError) => void) | undefined = undefined;
+  /** Called if its window fails to compute it, while that window's inputs are still held; or late, if its device fails to. */
+  whenFailed: ((error: StatusError, isLate?: boolean) => void) | undefined = undefined;
   /** Flags on the GPU that must turn out clear before the elements mean anything. */
   faults: readonly Fault[] | undefined = undefined;
 
@@ -185,6 +185,11 @@ export class Value {
   /** Whether its elements are in memory somewhere. */
   get isStored(): boolean {
     return this.host !== undefined || this.#copies !== undefined;
+  }
+
+  /** Whether its elements went with a device that has since been replaced. */
+  get isLost(): boolean {
+    return this.home?.successor !== undefined && this.host === undefined;
   }
 
   /** Whether its one buffer is needed by nothing but the window that is being flushed. */

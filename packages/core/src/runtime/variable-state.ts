@@ -1,4 +1,4 @@
-import { type DType, ensure, StatusError, toStatusError } from "../tensor/index.ts";
+import { type DType, ensure, type HostData, StatusError, toStatusError } from "../tensor/index.ts";
 import { ambient } from "./ambient.ts";
 import { stoppedAssignments } from "./executor.ts";
 import { unlessFaulty } from "./faults.ts";
@@ -6,10 +6,19 @@ import { actual, isSuspended, makeAvailable } from "./reading.ts";
 import { ensureRoomToWait, suspendedValues } from "./suspension.ts";
 import { Owner, Tensor } from "./tensor.ts";
 import type { TensorType } from "./tensor-type.ts";
-import type { Resource, Value } from "./value.ts";
+import { type Resource, Value } from "./value.ts";
 
 /** The name by which TensorFlow asks for a resource that only its handle owns. */
 export const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+type LastGood = () => HostData | Promise<HostData | undefined>;
+
+function remember(value: Value): LastGood | undefined {
+  const { host, home } = value.forward?.value ?? value;
+  if (host !== undefined) return () => host;
+  const buffer = home && (value.forward?.value ?? value).bufferOn(home);
+  return buffer ? home?.backend.remember?.(buffer) : undefined;
+}
 
 /** A variable's current version. Values are immutable, so an assignment only changes which one this holds. */
 export class VariableState implements Resource {
@@ -18,6 +27,11 @@ export class VariableState implements Resource {
   /** Whether it goes with its handle. A named variable belongs to its context instead. */
   readonly #isAnonymous: boolean;
   #current: Tensor | undefined;
+  /** Reads the value from before the assignments that are queued, where a device may fail to compute those later. */
+  #lastGood: LastGood | undefined;
+  #isRescuing = false;
+  /** Sees each value before it is assigned, and may give it faults. */
+  onAssign: ((next: Value) => void) | undefined;
 
   constructor(name: string, isAnonymous: boolean, container = "") {
     this.name = name;
@@ -62,6 +76,7 @@ export class VariableState implements Resource {
     const previous = this.isInitialized ? this.current(next.dtype) : undefined;
     if (isSuspended(next.value) || next.value.faults !== undefined) ensureRoomToWait();
     const held = next.share(Owner.internal, true);
+    this.onAssign?.(held.value);
     const isCertain = !isSuspended(held.value) && held.value.faults === undefined;
     this.#current = previous === undefined || isCertain ? held : unlessFailed(held, previous.share(Owner.internal));
     if (previous !== undefined && this.#current.value.isQueued) this.#prepareRollback(this.#current.value, previous);
@@ -71,20 +86,40 @@ export class VariableState implements Resource {
   /** Holding the old value would stop its buffer being reused, so it is only taken back if it happens to be intact. */
   #prepareRollback(next: Value, { type, value, placement }: Tensor): void {
     const others = next.whenFailed;
-    next.whenFailed = (error) => {
+    if (value.whenFailed === undefined) this.#lastGood = remember(value);
+    const lastGood = this.#lastGood;
+    next.whenFailed = (error, isLate) => {
       const failed = this.#current;
-      if (failed?.value === next && (value.isStored || value.whenFailed !== undefined)) {
+      if (isLate) this.#rescue(type, lastGood, error);
+      else if (failed?.value === next && (value.isStored || value.whenFailed !== undefined)) {
         this.#current = new Tensor(type, value, placement, Owner.internal);
         failed.dispose();
         stoppedAssignments.error ??= error;
       }
-      others?.(error);
+      others?.(error, isLate);
     };
+  }
+
+  /** Goes back to the last good value, unless a later assignment owes nothing to the one that failed. */
+  #rescue(type: TensorType, lastGood: LastGood | undefined, error: StatusError): void {
+    const latest = this.#current;
+    if (this.#isRescuing || !lastGood || latest === undefined || this.type !== type) return;
+    this.#isRescuing = true;
+    stoppedAssignments.error ??= error;
+    const download = async () => actual((await latest.ready()).value).download();
+    const outcome = Promise.allSettled([lastGood(), download()]).then(([earlier, later]) => {
+      using _ = latest;
+      this.#isRescuing = false;
+      if (later.status === "fulfilled") return [latest.share(Owner.internal)];
+      if (earlier.status === "rejected" || earlier.value === undefined) throw later.reason;
+      return [new Tensor(type, Value.onHost(type.dtype, type.size, earlier.value), latest.placement, Owner.internal)];
+    });
+    this.#current = new Tensor(type, suspendedValues([type.dtype], outcome)[0], latest.placement, Owner.internal);
   }
 
   destroy(): void {
     this.#current?.dispose();
-    this.#current = undefined;
+    this.#current = this.#lastGood = undefined;
   }
 
   release(): void {
@@ -96,7 +131,8 @@ export class VariableState implements Resource {
 function unlessFailed(next: Tensor, previous: Tensor): Tensor {
   const { value, type, placement } = next;
   const isGateable = previous.value.isPlain && previous.value.faults === undefined && previous.type === type;
-  if (isSuspended(value) || !isGateable || value.size === 0) {
+  const isInReach = previous.value.home === value.faults?.[0].flag.home || previous.value.isReadable;
+  if (isSuspended(value) || !isGateable || !isInReach || value.size === 0) {
     return new Tensor(type, suspendedValues([type.dtype], awaitOutcome(next, previous))[0], placement, Owner.internal);
   }
   stoppedAssignments.addFaults(value.faults);

@@ -220,8 +220,15 @@ export class Window {
     }
     for (let slot = 0; slot < values.length; slot++) {
       if (makers[slot] === undefined) values[slot].release();
-      else values[slot].whenFailed = undefined;
+      else if (values[slot].whenFailed !== undefined) this.#watch(values[slot]);
     }
+  }
+
+  #watch(value: Value): void {
+    const { whenFailed } = value;
+    const buffer = value.bufferOn(this.#engine);
+    value.whenFailed = undefined;
+    if (buffer !== undefined) this.#engine.backend.onFailure?.(buffer, (error) => whenFailed?.(error, true));
   }
 
   #reset(): void {

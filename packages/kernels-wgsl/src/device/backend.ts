@@ -7,6 +7,7 @@ import {
   type StatusError,
   type StorageType,
   type TypedArray,
+  toStatusError,
 } from "@eagerflow/core/tensor";
 import type { Tuner } from "../background/tuner.ts";
 import { evaluate } from "../printer/indices.ts";
@@ -41,6 +42,7 @@ const HOT_LAUNCHES = 16;
 const MAX_ADDRESSED_BYTES = 2 ** 31 - 2 ** 24;
 /** A free buffer goes back to the system after one to two of these intervals. */
 const SWEEP_MILLISECONDS = 10_000;
+const SMALL_UPLOAD_BYTES = 1 << 20;
 
 function wholeWords(bytes: number): number {
   return Math.ceil(bytes / 4) * 4;
@@ -63,6 +65,8 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   readonly interop: Interop;
   /** Set once the device is lost. */
   loss: StatusError | undefined;
+  readonly lossListeners = new Set<(loss: StatusError) => void>();
+  reclaim: (() => unknown) | undefined;
 
   readonly #device: GPUDevice;
   readonly #queue: Queue;
@@ -88,12 +92,21 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     if ("Deno" in globalThis) this.#finishBeforeExit();
     this.#queue = new Queue(device);
     this.#pipelines = new Pipelines(device, this.statistics);
-    this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics);
+    const makeRoom = async () => {
+      this.reclaim?.();
+      // The first wait lets earlier work leave the queue, and the second lets the device take back what was destroyed.
+      for (let round = 0; round < 2; round++) {
+        this.trim();
+        await device.queue.onSubmittedWorkDone().catch(() => undefined);
+      }
+    };
+    this.#storage = new Pool(device, STORAGE_USAGE, this.maxBufferBytes, this.statistics, makeRoom);
     const uncounted = { buffersCreated: 0, bytesInUse: 0, peakBytes: 0, bytesReserved: 0 };
-    this.#staging = new Pool(device, STAGING_USAGE, this.maxBufferBytes, uncounted);
+    this.#staging = new Pool(device, STAGING_USAGE, this.maxBufferBytes, uncounted, makeRoom);
     this.interop = new Interop(device, this.#queue, this.#storage, this.#pipelines, this);
     device.lost.then(({ message, reason }) => {
       this.loss = gpuFailure("UNAVAILABLE", "The GPU device was lost", message || reason);
+      for (const listener of this.lossListeners) queueMicrotask(() => listener(this.loss as StatusError));
     });
   }
 
@@ -120,17 +133,21 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     this.#backlog.bytesUploaded += (data as TypedArray).byteLength;
     let bytes = bytesOf(data as TypedArray);
     const block = this.#storage.take(bytes.length, true);
+    // A second attempt at a new block needs the data, which is worth a copy only if much could be freed for it.
+    const spare = this.statistics.bytesReserved - this.statistics.bytesInUse;
+    const isKept = block.pending && bytes.length <= 8 * spare + SMALL_UPLOAD_BYTES;
     // Dawn crashes on a view of shared memory.
-    if (bytes.length % 4 !== 0 || !(bytes.buffer instanceof ArrayBuffer)) {
+    if (isKept || bytes.length % 4 !== 0 || !(bytes.buffer instanceof ArrayBuffer)) {
       const copy = new Uint8Array(wholeWords(bytes.length));
       copy.set(bytes);
       bytes = copy;
     }
     const write = () => this.#device.queue.writeBuffer(block.buffer, 0, bytes.buffer, bytes.byteOffset, bytes.length);
+    if (isKept) block.refill = write;
     // A write fails only if its block does, which is reported already.
     if (block.pending) failureOf(this.#device, "", write);
     else write();
-    return { block, dtype, length: data.length, failure: undefined };
+    return { block, dtype, length: data.length, failure: undefined, write: { version: block.version } };
   }
 
   free(buffer: GpuBuffer): void {
@@ -141,6 +158,25 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
 
   hasFailed({ failure, block }: GpuBuffer): boolean {
     return (failure ?? block.failure) !== undefined;
+  }
+
+  onFailure({ write }: GpuBuffer, listener: (failure: StatusError) => void): void {
+    if (write === undefined) return;
+    write.listeners ??= [];
+    write.listeners.push(listener);
+  }
+
+  remember({ block, dtype, length, write }: GpuBuffer): () => Promise<HostData | undefined> {
+    return async () => {
+      if (block.version !== write?.version) return undefined;
+      const data = await this.read({ block, dtype, length, failure: undefined });
+      return block.version === write.version ? data : undefined;
+    };
+  }
+
+  /** Settles once a loss that has already happened is known. */
+  checkLoss(): Promise<unknown> {
+    return failureOf(this.#device, "", () => {});
   }
 
   #sweepLater(): void {
@@ -177,15 +213,17 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     const { dtype, length } = source;
     const bytes = wholeWords(length * DTYPES[dtype].bytes);
     const block = this.#staging.take(bytes);
-    const { buffer } = block;
     try {
-      const map = async () => block.failure ?? buffer.mapAsync(MAP_READ, 0, bytes);
+      const map = async () => block.failure ?? block.buffer.mapAsync(MAP_READ, 0, bytes);
       const failure = await this.#afterCopy([source, { block, dtype, length, failure: undefined }], bytes, map);
       if (failure) throw failure;
-      const contents = buffer.getMappedRange(0, bytes).slice(0);
+      const contents = block.buffer.getMappedRange(0, bytes).slice(0);
       return new STORAGE_ARRAYS[dtype as keyof typeof STORAGE_ARRAYS](contents, 0, length);
+    } catch (error) {
+      // Mapping and copying throw a `RangeError` when the host has no room.
+      throw toStatusError(error, "RESOURCE_EXHAUSTED");
     } finally {
-      if (buffer.mapState === "mapped") buffer.unmap();
+      if (block.buffer.mapState === "mapped") block.buffer.unmap();
       this.#staging.give(block);
       this.#sweepLater();
     }

@@ -82,6 +82,7 @@ export class Interop implements GpuInterop<GpuBuffer> {
       size: source.size,
       queuedUses: 0,
       freedAt: 0,
+      version: 0,
       pending,
       failure: undefined,
     };
@@ -102,6 +103,7 @@ export class Interop implements GpuInterop<GpuBuffer> {
     // A loop that only draws has no read to tell it.
     const known = this.#backend.loss ?? failure ?? block.failure;
     if (known) throw known;
+    block.refill = undefined;
     this.#queue.submitAll();
     return block.buffer;
   }

@@ -82,11 +82,14 @@ export async function openGpu({ gpu: given, acceptsSoftware }: GpuOptions): Prom
   const gpu = given ?? (await hostGpu());
   if (gpu === undefined) return undefined;
   const isOwn = "queue" in gpu;
-  const reuse = (backend?: GpuBackend) =>
-    backend && (isOwn || !backend.loss) ? backend : connect(gpu, acceptsSoftware);
+  const reuse = async (backend?: GpuBackend) => {
+    await backend?.checkLoss();
+    return backend && (isOwn || !backend.loss) ? backend : connect(gpu, acceptsSoftware);
+  };
   const opening = Promise.resolve(backends.get(gpu)).then(reuse, () => reuse());
   backends.set(gpu, opening);
   const backend = await opening;
-  if (isOwn && backend?.loss) throw backend.loss;
+  if (isOwn) await backend?.checkLoss();
+  if (isOwn && backend?.loss) throw gpuFailure("UNAVAILABLE", "Request a new GPUDevice for init", backend.loss);
   return backend?.target.isSoftware && !acceptsSoftware && !isOwn ? undefined : backend;
 }

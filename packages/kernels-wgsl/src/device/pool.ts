@@ -3,12 +3,17 @@ import { failureOf, gpuFailure, type Resource } from "./errors.ts";
 
 export interface Block extends Resource {
   readonly id: number;
-  readonly buffer: GPUBuffer;
+  /** It changes only while it is pending. */
+  buffer: GPUBuffer;
   readonly size: number;
   /** Commands that name it and are not yet submitted. */
   queuedUses: number;
   /** The pool's `sweep` count when it was last given back. */
   freedAt: number;
+  /** The latest write that is known to have reached it, by the queue's count. Infinite once it is destroyed. */
+  version: number;
+  /** While it is pending: gives a second attempt at it the contents of the first. Without this there is none. */
+  refill?: (() => void) | undefined;
 }
 
 export type MemoryStatistics = Pick<BackendStatistics, "buffersCreated" | "bytesInUse" | "peakBytes" | "bytesReserved">;
@@ -16,6 +21,13 @@ export type MemoryStatistics = Pick<BackendStatistics, "buffersCreated" | "bytes
 const SMALLEST_BLOCK = 256;
 /** Free blocks may hold twice the most that was ever in use, and this much more, before a new one displaces them. */
 const SPARE_BYTES = 16 << 20;
+
+let lastVersion = 0;
+
+/** Numbers the writes to blocks, in the order that they take effect. */
+export function nextVersion(): number {
+  return ++lastVersion;
+}
 
 /** Four sizes to each doubling, so that at most a fifth of a block is wasted. */
 function sizeClass(bytes: number): number {
@@ -29,11 +41,19 @@ export class Pool {
   readonly #usage: number;
   readonly #maxBytes: number;
   readonly #statistics: MemoryStatistics;
+  readonly #makeRoom: () => Promise<void>;
   /** By size, youngest first. Always taking the oldest makes a repeated program meet its bind groups again. */
   readonly #free = new Map<number, Block[]>();
   #sweeps = 0;
 
-  constructor(device: GPUDevice, usage: number, maxBytes: number, statistics: MemoryStatistics) {
+  constructor(
+    device: GPUDevice,
+    usage: number,
+    maxBytes: number,
+    statistics: MemoryStatistics,
+    makeRoom: () => Promise<void>,
+  ) {
+    this.#makeRoom = makeRoom;
     this.#device = device;
     this.#usage = usage;
     this.#maxBytes = maxBytes;
@@ -53,6 +73,7 @@ export class Pool {
     const free = this.#free.get(size) ?? [];
     const position = free.findLastIndex((block) => !block.failure && !(isForUpload && block.queuedUses > 0));
     const block = position < 0 ? this.#create(size) : free.splice(position, 1)[0];
+    if (isForUpload) Object.assign(block, { version: nextVersion(), refill: undefined });
     this.#statistics.bytesInUse += size;
     this.#statistics.peakBytes = Math.max(this.#statistics.peakBytes, this.#statistics.bytesInUse);
     return block;
@@ -83,6 +104,7 @@ export class Pool {
       const kept = free.filter((block) => {
         if (block.queuedUses > 0 || !isUnwanted(block)) return true;
         block.buffer.destroy();
+        Object.assign(block, { version: Infinity, refill: undefined });
         this.#statistics.bytesReserved -= size;
         return false;
       });
@@ -95,31 +117,28 @@ export class Pool {
     const statistics = this.#statistics;
     const hasTooMany = () => statistics.bytesReserved - statistics.bytesInUse > 2 * statistics.peakBytes + SPARE_BYTES;
     if (hasTooMany()) this.#release(hasTooMany);
-    const what = `The GPU could not allocate ${size} bytes`;
-    let buffer: GPUBuffer | undefined;
-    let refusal: unknown;
-    const outcome = failureOf(this.#device, what, () => {
-      try {
-        buffer = this.#device.createBuffer({ size, usage: this.#usage });
-      } catch (error) {
-        refusal = error;
-      }
+    const id = statistics.buffersCreated++;
+    const block = { id, size, queuedUses: 0, freedAt: 0, version: 0, refill() {} } as Block;
+    const outcome = this.#attempt(block);
+    if (block.buffer === undefined) throw gpuFailure("RESOURCE_EXHAUSTED", this.#complaint(size), "it was refused");
+    block.pending = outcome.then(async (first) => {
+      if (first) await this.#makeRoom();
+      const failure = first && block.refill ? await this.#attempt(block, block.refill) : first;
+      Object.assign(block, { pending: undefined, refill: undefined, failure });
     });
-    if (buffer === undefined) throw gpuFailure("RESOURCE_EXHAUSTED", what, refusal);
-    const pending = outcome.then((failure) => {
-      Object.assign(block, { pending: undefined, failure });
-      if (failure) this.trim();
-    });
-    const block: Block = {
-      id: statistics.buffersCreated++,
-      buffer,
-      size,
-      queuedUses: 0,
-      freedAt: 0,
-      pending,
-      failure: undefined,
-    };
     statistics.bytesReserved += size;
     return block;
+  }
+
+  #complaint(size: number): string {
+    return `The GPU could not allocate ${size} bytes, with ${this.#statistics.bytesInUse} in use`;
+  }
+
+  #attempt(block: Block, fill?: () => void): Promise<Block["failure"]> {
+    return failureOf(this.#device, this.#complaint(block.size), () => {
+      block.buffer?.destroy();
+      block.buffer = this.#device.createBuffer({ size: block.size, usage: this.#usage });
+      fill?.();
+    });
   }
 }

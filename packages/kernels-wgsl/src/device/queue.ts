@@ -5,7 +5,7 @@ import { MAX_GRID_SIDE } from "../printer/shader.ts";
 import { failureOf } from "./errors.ts";
 import { UNIFORM_USAGE } from "./flags.ts";
 import type { Pipeline } from "./pipelines.ts";
-import type { Block } from "./pool.ts";
+import { type Block, nextVersion } from "./pool.ts";
 import { RecentCache } from "./recent-cache.ts";
 import { type DeviceClock, MAX_TIMED_DISPATCHES, Stopwatch, type TimingListener } from "./stopwatch.ts";
 
@@ -16,9 +16,20 @@ export interface GpuBuffer {
   readonly dtype: StorageType;
   readonly length: number;
   failure: StatusError | undefined;
+  /** `failure`, as far as it is known at the latest submit. That runs ahead of the walk which sets `failure` in order. */
+  doom?: StatusError;
+  /** What gives it its latest contents. */
+  write?: Write;
+}
+
+export interface Write {
+  readonly version: number;
+  listeners?: ((failure: StatusError) => void)[];
 }
 
 export interface Dispatch {
+  /** The queue sets this. */
+  write?: Write;
   readonly kind: "dispatch";
   readonly buffers: readonly GpuBuffer[];
   readonly written: readonly GpuBuffer[];
@@ -63,6 +74,16 @@ function knownFailure(command: Command): StatusError | undefined {
   return own && failureIn(dispatch?.ops, own);
 }
 
+function settle({ written, write }: Dispatch, failure: StatusError | undefined, hasRun: boolean): void {
+  const { version, listeners = [] } = write as Write;
+  for (const buffer of written) {
+    // What ran on failed inputs has left contents that match no version.
+    if (hasRun) buffer.block.version = Math.max(buffer.block.version, failure ? version + 0.5 : version);
+    if (failure) buffer.failure = failure;
+  }
+  for (const listener of listeners.splice(0)) if (failure) listener(failure);
+}
+
 function awaited(command: Command): Promise<void> | undefined {
   for (const { block } of command.buffers) if (block.pending) return block.pending;
   return command.kind === "dispatch" ? command.pipeline.pending : undefined;
@@ -88,6 +109,10 @@ export class Queue {
   }
 
   add(command: Command): void {
+    if (command.kind === "dispatch") {
+      command.write = { version: nextVersion() };
+      for (const buffer of command.written) buffer.write = command.write;
+    }
     for (const { block } of command.buffers) {
       block.queuedUses++;
       this.#windowBytes += block.size;
@@ -143,10 +168,19 @@ export class Queue {
   #submit(commands: readonly Command[]): void {
     const listeners: TimingListener[] = [];
     for (const command of commands) if (command.kind === "dispatch" && command.onTimed) listeners.push(command.onTimed);
+    // A failure that is known now is passed on at once, so that what depends on it leaves its targets as they are.
+    const skipped = commands.map((command) => {
+      const failure = knownFailure(command) ?? command.buffers.find(({ doom }) => doom)?.doom;
+      if (failure && command.kind === "dispatch") for (const buffer of command.written) buffer.doom = failure;
+      return failure;
+    });
     let stopwatch: Stopwatch | undefined;
     const outcome = failureOf(this.#device, "The GPU refused a batch of work", () => {
       if (listeners.length > 0) stopwatch = new Stopwatch(this.#device, listeners.length);
-      this.#encode(commands, stopwatch);
+      this.#encode(
+        commands.filter((_, position) => !skipped[position]),
+        stopwatch,
+      );
     });
     if (listeners.length > 0) {
       Promise.resolve(stopwatch?.report(this.#clock, outcome)).then(() => {
@@ -154,15 +188,18 @@ export class Queue {
       });
     }
     const failures = Promise.all([outcome, this.#settled]).then(([refusal]) =>
-      commands.map((command) => {
+      commands.map((command, position) => {
         const failure = knownFailure(command) ?? refusal;
-        if (failure && command.kind === "dispatch") for (const buffer of command.written) buffer.failure = failure;
+        if (command.kind === "dispatch") settle(command, failure, !(skipped[position] ?? refusal));
         return failure;
       }),
     );
     this.#settled = failures;
     for (const [position, command] of commands.entries()) {
-      for (const { block } of command.buffers) block.queuedUses--;
+      for (const { block } of command.buffers) {
+        block.queuedUses--;
+        block.refill = undefined;
+      }
       if (command.kind === "copy") command.onSubmitted(failures.then((all) => all[position]));
     }
   }
@@ -177,7 +214,7 @@ export class Queue {
       pass = current = undefined;
     };
     for (const command of commands) {
-      if (command.buffers.length === 0 || knownFailure(command)) continue;
+      if (command.buffers.length === 0) continue;
       if (command.kind === "copy") {
         endPass();
         const [from, to] = command.buffers;

@@ -1,8 +1,9 @@
-import { cast } from "../../ops/emit.ts";
+import { add, cast } from "../../ops/emit.ts";
 import { ambient, Tensor, tensor, type Variable, variable, withoutRecording } from "../../runtime/index.ts";
 import { areCompatible, type DType, ensure, formatShape, isFloat } from "../../tensor/index.ts";
 import { asStep, type NamedTensor, Optimizer, pairGradients, type VariableGradients } from "./optimizer.ts";
 import { beside, Slots, workingType } from "./slots.ts";
+import { StepCount } from "./step-count.ts";
 
 /** What a rule may use in one step, in the dtype that the variables are updated in. */
 export interface Step {
@@ -21,6 +22,7 @@ export abstract class SlotOptimizer extends Optimizer {
   declare static readonly settings: readonly string[];
   #rate: Variable;
   #count: Variable;
+  readonly #steps = new StepCount();
   /** Once a graph has captured those two, they must stay the same variables. */
   #isTraced = false;
   readonly #slots: Slots;
@@ -52,7 +54,7 @@ export abstract class SlotOptimizer extends Optimizer {
 
   /** The number of steps taken. After a traced step in another process, read `iter` from `getWeights` instead. */
   get iterations(): number {
-    return this.#count.dataSync()[0];
+    return this.#steps.estimate ?? this.#count.dataSync()[0];
   }
 
   /** The update of one variable, with the scalars that all share computed once. */
@@ -100,13 +102,16 @@ export abstract class SlotOptimizer extends Optimizer {
       [this.#rate, this.#count] = [this.#rate, this.#count].map((own) => beside(pairs[0][0], own));
       this.#isTraced = true;
     }
-    this.#count.assignAdd(1);
+    this.#steps.watch(
+      this.#count,
+      pairs.map(([weights]) => weights),
+    );
     const updates: Partial<Record<DType, Update>> = {};
     for (const [position, [weights, gradient]] of pairs.entries()) {
       const dtype = workingType(weights.dtype);
       updates[dtype] ??= this.prepare({
         rate: cast(this.#rate.share(), dtype),
-        count: () => cast(this.#count, dtype),
+        count: () => cast(add(this.#count, 1), dtype),
         constant: (value) => tensor(value, undefined, dtype),
       });
       const target =
@@ -114,6 +119,7 @@ export abstract class SlotOptimizer extends Optimizer {
       updates[dtype](target, slots[position], cast(gradient, dtype));
       if (target !== weights) weights.assign(cast(target, weights.dtype));
     }
+    this.#count.assignAdd(1);
   }
 
   /** The step count, then the slots of the variables. They are the optimiser's own, so clone them for a snapshot. */
@@ -136,6 +142,7 @@ export abstract class SlotOptimizer extends Optimizer {
   override dispose(): void {
     this.#rate.dispose();
     this.#count.dispose();
+    this.#steps.dispose();
     this.#slots.dispose();
     this.#standIns.dispose();
   }

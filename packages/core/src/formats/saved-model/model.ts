@@ -1,10 +1,12 @@
 import type { GraphNode } from "../../graph/index.ts";
 import type { Uri } from "../../io/index.ts";
-import { Variable, VariableState } from "../../runtime/index.ts";
+import { recoverers } from "../../runtime/engine.ts";
+import { type Value, Variable, VariableState } from "../../runtime/index.ts";
+import { ensure } from "../../tensor/index.ts";
 import type { ModelSource } from "../model-folder.ts";
 import { claimName } from "../names.ts";
 import { mirrorsOf, variablesOf } from "./meta-graph.ts";
-import { type OpenModel, openSavedModel, type SavedModelOptions } from "./opening.ts";
+import { type OpenModel, openSavedModel, restore, type SavedModelOptions } from "./opening.ts";
 import { createSignature, type Signature } from "./signature.ts";
 import { writeSavedModel } from "./writing.ts";
 
@@ -24,6 +26,23 @@ function adoptVariables({ metaGraph, session }: OpenModel): Variable[] {
   return [...adopted.values()];
 }
 
+function valueOfVariable({ handle }: Variable): Value {
+  const { value } = VariableState.of(handle).current();
+  return value.forward?.value ?? value;
+}
+
+/** Has `init` call `recover` after a device is lost, for as long as something else keeps that. Gives the way to stop. */
+function afterLoss(recover: () => Promise<void>): () => void {
+  const reference = new WeakRef(recover);
+  const stop = () => void recoverers.delete(call);
+  const call = (): unknown => (reference.deref() ?? stop)();
+  recoverers.add(call);
+  return stop;
+}
+
+/** Whatever can still run a model's graph keeps its recovery, though the `SavedModel` itself may be gone. */
+const recoveries = new WeakMap<OpenModel["session"], () => Promise<void>>();
+
 /** A loaded SavedModel. */
 export class SavedModel {
   /** Its functions by name. Most models have `serving_default`. */
@@ -33,6 +52,10 @@ export class SavedModel {
   /** The tags of the graph that was loaded. */
   readonly tags: readonly string[];
   readonly #model: OpenModel;
+  readonly #stopRecovering: () => void;
+  /** The values that came from its files. */
+  #loaded: WeakSet<Value>;
+  #isDisposed = false;
 
   /** @internal */
   constructor(model: OpenModel) {
@@ -45,6 +68,28 @@ export class SavedModel {
     this.variables = adoptVariables(model);
     this.tags = [...(metaGraph.metaInfoDef?.tags ?? [])];
     this.#model = model;
+    this.#loaded = new WeakSet(this.variables.map(valueOfVariable));
+    const recover = () => this.#recover();
+    recoveries.set(model.session, recover);
+    this.#stopRecovering = afterLoss(recover);
+  }
+
+  /** Reloading unasked must undo nothing: neither an assignment, nor an insertion into a table. */
+  async #recover(): Promise<void> {
+    const values = this.variables.map(valueOfVariable);
+    const hasTables = this.#model.session.graph.nodes.some(({ op }) => op.includes("Mutable"));
+    const isUnchanged = !hasTables && values.every((value) => this.#loaded.has(value));
+    if (isUnchanged && values.some(({ isLost }) => isLost)) await this.reload();
+  }
+
+  /**
+   * Gives its variables the values in its files again, which undoes any training. After a GPU is lost, `tf.init` does
+   * this for a model whose variables had not changed.
+   */
+  async reload(): Promise<void> {
+    ensure(!this.#isDisposed, () => "The model is disposed");
+    await restore(this.#model);
+    this.#loaded = new WeakSet(this.variables.map(valueOfVariable));
   }
 
   /** Those of `variables` that an optimiser should change. */
@@ -64,6 +109,8 @@ export class SavedModel {
 
   /** Frees its variables, tables and constants. */
   dispose(): void {
+    this.#isDisposed = true;
+    this.#stopRecovering();
     for (const variable of this.variables) variable.dispose();
     this.#model[Symbol.dispose]();
   }

@@ -58,7 +58,8 @@ export async function runWithPaths(
   }
 }
 
-async function restore({ folder, metaGraph, session, assets }: OpenModel): Promise<void> {
+/** Reads the variables from the model's checkpoint. */
+export async function restore({ folder, metaGraph, session, assets }: OpenModel): Promise<void> {
   const { saverDef } = metaGraph;
   const index = `${CHECKPOINT_PREFIX}.index`;
   if (!saverDef?.restoreOpName) return;

@@ -1,0 +1,148 @@
+// Full memory on the GPU, and other failures that show only later.
+import * as tf from "eagerflow";
+import { beforeEach, describe, expect, test } from "vitest";
+import { devices, hasGpu, near, status, useDevice } from "../support/index.ts";
+import { FaultyGpu } from "./faulty-gpu.ts";
+
+/** The number of float32 values in a mebibyte. */
+const MEBIBYTE = 1 << 18;
+const filled = (size: number, value: number) => tf.tensor(new Float32Array(size).fill(value));
+
+describe.runIf(hasGpu)("on a GPU", () => {
+  let faulty: FaultyGpu;
+  beforeEach(async () => {
+    faulty = new FaultyGpu();
+    await tf.init({ device: "GPU", gpu: faulty.gpu });
+  });
+
+  test.each([
+    ["an upload", () => filled(3 * MEBIBYTE, 2)],
+    [
+      "a result",
+      () =>
+        tf
+          .range(0, 3 * MEBIBYTE)
+          .minimum(0)
+          .add(2),
+    ],
+  ])("the pool is emptied for %s, which is tried again", async (_, make) => {
+    filled(4 * MEBIBYTE, 1).dispose();
+    await tf.currentContext().wait();
+    faulty.capacity = faulty.bytesHeld;
+    expect(new Set(await tf.tidy(make).data())).toEqual(new Set([2]));
+    expect(faulty.refusals).toBe(1);
+  });
+
+  test("what functions have kept of their weights is freed too", async () => {
+    const [weights, x] = [tf.variable(filled(MEBIBYTE, 0).reshape([512, 512])), tf.ones([16, 512])];
+    const predict = tf.function((input) => input.matMul(weights.exp().softmax()).sum());
+    for (let call = 0; call < 5; call++) await predict(x).data();
+    const kept = tf.memory().numBytesOnDevice;
+    expect(kept).toBeGreaterThan(2 << 20);
+    faulty.capacity = faulty.bytesHeld;
+    expect(
+      await filled(0.75 * MEBIBYTE, 1)
+        .sum()
+        .array(),
+    ).toBe(0.75 * MEBIBYTE);
+    faulty.repair();
+    expect(await predict(x).array()).toBe(16 * 512);
+  });
+
+  test("what cannot fit is refused with its size, and the rest goes on", async () => {
+    faulty.capacity = 2 << 20;
+    const [small, large] = [filled(MEBIBYTE / 4, 1), filled(4 * MEBIBYTE, 1)];
+    await expect(large.sum().data()).rejects.toEqual(
+      status("RESOURCE_EXHAUSTED", "4194304 bytes, with 4456448 in use"),
+    );
+    expect(await small.sum().array()).toBe(MEBIBYTE / 4);
+  });
+
+  /** Takes a step, and then three without a read, of which the first may fail. */
+  async function train(inject: () => void) {
+    faulty.repair();
+    faulty.device.destroy();
+    await tf.init({ device: "GPU", gpu: faulty.gpu });
+    const weights = tf.tidy(() => [1, 2].map((seed) => tf.variable(tf.range(0, 64).mul(seed).sin().reshape([8, 8]))));
+    using optimizer = tf.train.momentum(0.001, 0.9);
+    const step = (rows: number) =>
+      optimizer.minimize(() => tf.ones([rows, 8]).matMul(weights[0]).tanh().matMul(weights[1]).square().mean(), true);
+    // A read of the variable itself would leave a copy on the host.
+    const read = () => Promise.all(weights.map(async (each) => Array.from(await each.add(0).data())));
+    await step(2).data();
+    const before = await read();
+    inject();
+    const failure = await [step(300), step(300), step(300)][2].data().then(
+      () => undefined,
+      (error) => error,
+    );
+    const wasInjected = !faulty.isArmed;
+    faulty.repair();
+    const after = await read();
+    await step(2).data();
+    await Promise.all(weights.map((each) => each.data()));
+    return { failure, wasInjected, before, after };
+  }
+
+  test.each([
+    ["createBuffer", "RESOURCE_EXHAUSTED"],
+    ["createShaderModule", "INTERNAL"],
+    ["submit", "INTERNAL"],
+  ])("a failed %s leaves variables at their last good values", async (call, code) => {
+    let rollbacks = 0;
+    for (let skips = 0; skips < 8; skips++) {
+      const { failure, wasInjected, before, after } = await train(() => faulty.spoil(call, skips));
+      if (!wasInjected) break;
+      if (failure !== undefined) expect(failure).toEqual(status(code));
+      expect(after.flat()).toEqual(near(before.flat(), 1));
+      if (String(after) === String(before)) rollbacks++;
+    }
+    expect(rollbacks).toBeGreaterThan(0);
+  });
+
+  test("a later assignment stands, and the failure is still reported", async () => {
+    using weights = tf.tidy(() => tf.variable(filled(MEBIBYTE, 1)));
+    faulty.spoil("createShaderModule");
+    tf.tidy(() => void weights.assign(weights.cos()));
+    tf.statistics();
+    weights.assign(filled(MEBIBYTE, 7));
+    await tf.currentContext().wait();
+    await expect(weights.data().then(([first]) => first)).rejects.toEqual(status("INTERNAL", "did not compile"));
+    expect((await weights.data())[0]).toBe(7);
+  });
+
+  test("a value that was overwritten is never passed off as the last good one", async () => {
+    using weights = tf.tidy(() => tf.variable(filled(MEBIBYTE, 1)));
+    faulty.spoil("createShaderModule");
+    tf.tidy(() => void weights.assign(tf.range(0, MEBIBYTE).cos()));
+    tf.statistics();
+    // It takes the buffer that the variable has just given up.
+    using _ = filled(MEBIBYTE, 7);
+    await tf.currentContext().wait();
+    for (let read = 0; read < 2; read++) await expect(weights.data().then(([first]) => first)).rejects.toEqual(status("INTERNAL"));
+  });
+});
+
+describe.each(devices)("on the %s", (device) => {
+  test.each(["eager", "traced"])("a bad batch is no step of an optimiser, %s", async (mode) => {
+    await useDevice(device);
+    const train = async (batches: number[]) => {
+      const table = tf.variable(tf.range(0, 12).reshape([4, 3]).sin());
+      using optimizer = tf.train.adam(0.1);
+      const body = (ids) => optimizer.minimize(() => table.gather(ids).square().sum(), true);
+      const step = mode === "traced" ? tf.function(body) : body;
+      const counts: number[] = [];
+      for (const id of batches) {
+        // Indices that are computed on the device can be checked only there.
+        const taking = (async () => step(tf.tensor([0, id]).abs().toInt()).data())();
+        if (id > 3) await expect(taking).rejects.toEqual(status("INVALID_ARGUMENT", "9"));
+        else await taking;
+        counts.push(optimizer.iterations);
+      }
+      const [{ tensor: saved }] = await optimizer.getWeights();
+      return { counts, saved: await saved.array(), values: Array.from(await table.data()) };
+    };
+    const { values } = await train([1, 2, 3]);
+    expect(await train([9, 1, 2, 9, 3])).toEqual({ counts: [0, 1, 2, 2, 3], saved: 3, values: near(values, 6) });
+  });
+});

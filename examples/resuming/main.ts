@@ -22,7 +22,7 @@ await runCommand("resuming/main.ts [--steps N] [--device CPU|GPU]", async () => 
       if (done !== lossAt || tf.getBackend() !== "webgpu") return;
       lossAt = 0;
       // This is what a driver's reset does.
-      tf.gpuDevice().destroy();
+      tf.gpuDevice()?.destroy();
     },
   });
   const correct = (await predict(model, test)).filter((digit, i) => digit === test.labels[i]).length;

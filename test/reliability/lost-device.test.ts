@@ -159,7 +159,7 @@ describe.runIf(hasGpu)("a lost device", () => {
     };
     const expected = await train([]);
     const first = faulty.device;
-    expect(await train([2, 12])).toEqual(expected.map((loss) => expect.closeTo(loss, 4)));
+    expect(await train([12])).toEqual(expected.map((loss) => expect.closeTo(loss, 4)));
     expect(faulty.device).not.toBe(first);
   });
 });

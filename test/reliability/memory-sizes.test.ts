@@ -2,7 +2,7 @@
 import * as tf from "eagerflow";
 import { describe, expect, test } from "vitest";
 import { scratchFolders } from "../models/folders.ts";
-import { hasGpu } from "../support/index.ts";
+import { hasGpu, near } from "../support/index.ts";
 import { FaultyGpu } from "./faulty-gpu.ts";
 
 const BINDING_BYTES = 128 << 10;
@@ -75,5 +75,18 @@ describe.runIf(hasGpu)("with a small binding limit, the GPU gives the CPU's answ
     expect(found).toHaveLength(expected.length);
     const isWrong = (value, at) => !(Math.abs(value - expected[at]) <= 2e-3 * Math.max(1, Math.abs(value)));
     expect(found.findIndex(isWrong)).toBe(-1);
+  });
+
+  test("long attention, without leaving the GPU", async () => {
+    const rowsOn = async (options: tf.ContextOptions) => {
+      await tf.init(options);
+      const result = tf.tidy(() => attend(wave(2100, 4)));
+      return { device: result.device, values: Array.from(await result.data()) };
+    };
+    const { values } = await rowsOn({ device: "CPU", threads: 1 });
+    const { dispatches } = tf.statistics();
+    const found = await rowsOn({ device: "GPU", gpu });
+    expect(found).toEqual({ device: expect.stringContaining("GPU"), values: near(values, 3) });
+    expect(tf.device("CPU", tf.statistics).dispatches).toBe(dispatches);
   });
 });

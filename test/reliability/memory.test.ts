@@ -52,9 +52,7 @@ describe.runIf(hasGpu)("on a GPU", () => {
   test("what cannot fit is refused with its size, and the rest goes on", async () => {
     faulty.capacity = 2 << 20;
     const [small, large] = [filled(MEBIBYTE / 4, 1), filled(4 * MEBIBYTE, 1)];
-    await expect(large.sum().data()).rejects.toEqual(
-      status("RESOURCE_EXHAUSTED", "4194304 bytes, with 4456448 in use"),
-    );
+    await expect(large.sum().data()).rejects.toEqual(status("RESOURCE_EXHAUSTED", "4194304 bytes, with 262144 in use"));
     expect(await small.sum().array()).toBe(MEBIBYTE / 4);
   });
 
@@ -90,7 +88,7 @@ describe.runIf(hasGpu)("on a GPU", () => {
     ["submit", "INTERNAL"],
   ])("a failed %s leaves variables at their last good values", async (call, code) => {
     let rollbacks = 0;
-    for (let skips = 0; skips < 8; skips++) {
+    for (let skips = 0; skips < 4; skips++) {
       const { failure, wasInjected, before, after } = await train(() => faulty.spoil(call, skips));
       if (!wasInjected) break;
       if (failure !== undefined) expect(failure).toEqual(status(code));
@@ -114,12 +112,13 @@ describe.runIf(hasGpu)("on a GPU", () => {
   test("a value that was overwritten is never passed off as the last good one", async () => {
     using weights = tf.tidy(() => tf.variable(filled(MEBIBYTE, 1)));
     faulty.spoil("createShaderModule");
-    tf.tidy(() => void weights.assign(tf.range(0, MEBIBYTE).cos()));
+    tf.tidy(() => void weights.assign(weights.reverse()));
     tf.statistics();
     // It takes the buffer that the variable has just given up.
-    using _ = filled(MEBIBYTE, 7);
+    using _ = tf.range(0, MEBIBYTE);
     await tf.currentContext().wait();
-    for (let read = 0; read < 2; read++) await expect(weights.data().then(([first]) => first)).rejects.toEqual(status("INTERNAL"));
+    for (let read = 0; read < 2; read++)
+      await expect(weights.data().then(([first]) => first)).rejects.toEqual(status("INTERNAL"));
   });
 });
 

@@ -48,6 +48,16 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   readonly lossListeners?: Set<(loss: StatusError) => void>;
   /** The caller sets this. When memory is full it frees buffers that can be made again, and says whether there were any. */
   reclaim?: () => unknown;
+  /**
+   * The caller sets this, for a kernel whose buffers or scratch are too large for the device. It runs that elsewhere.
+   * `contents` and the result follow `kernel.buffers`; a buffer that is only written has `true` for its contents.
+   */
+  spill?: (
+    kernel: Kernel,
+    buffers: readonly { readonly dtype: StorageType; readonly length: number }[],
+    contents: readonly (HostData | true)[],
+    parameters: Uint32Array,
+  ) => Promise<(HostData | undefined)[]>;
 
   supports(dtype: StorageType): boolean;
 

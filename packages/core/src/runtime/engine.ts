@@ -1,6 +1,6 @@
 import { Compiler, type Plan } from "../compiler/index.ts";
 import type { Backend } from "../ir/index.ts";
-import { type Chunk, defineChunk } from "../table/index.ts";
+import { type Chunk, defineChunk, importChunk } from "../table/index.ts";
 import { DTYPES, type DType, type HostData, storageTypeOf } from "../tensor/index.ts";
 import type { Value } from "./value.ts";
 import { Window } from "./window.ts";
@@ -91,6 +91,12 @@ export async function openGpuEngine(
   acceptsSoftware: boolean,
 ): Promise<Engine | undefined> {
   const backend = await platform.openGpu({ gpu, acceptsSoftware });
+  if (backend !== undefined) {
+    backend.spill = async (...launch) => {
+      const { backend: other } = await openCpuEngine();
+      return (await importChunk("large kernels", () => import("./spilling.ts"))).runOn(other, ...launch);
+    };
+  }
   return backend && (engines.find((engine) => engine.backend === backend) ?? new Engine(backend));
 }
 

@@ -202,7 +202,7 @@ function dispatch(prototype: Prototype, inputs: readonly Tensor[]): Tensor[] {
 
 function runLowered(signature: Signature, inputs: readonly Tensor[]): Tensor[] {
   const { roles } = signature.prototype;
-  const device = deviceFor(signature);
+  const device = deviceFor(signature, inputs);
   if (ambient.context.placementPolicy !== "silent") {
     const data = inputs.filter((_, position) => roles[position] === "data");
     checkPlacement(data, device);

@@ -11,11 +11,23 @@ import { Value } from "./value.ts";
 /** Past this size, an engine that needs no waiting checks values faster than the interpreter does. */
 const HOST_CHECK_SIZE = 256;
 
+/**
+ * Whether all that is too large for `engine` may never be stored, as attention's scores are not: it is a product's
+ * result, or comes from one that is still to be computed. If it is stored after all, the CPU runs just those kernels.
+ */
+function mayStayUnstored({ name, inputs, outputs }: Signature, engine: Engine, given: readonly Tensor[]): boolean {
+  const large = given.filter(({ value }) => value.bytes > engine.backend.maxBufferBytes);
+  const isSupported = [...inputs, ...outputs].every(({ dtype }) => engine.canHold(dtype, 0));
+  const isUnstored = large.every(({ value }) => value.home === engine && !value.isStored);
+  return isSupported && isUnstored && (large.length > 0 || /MatMul|Einsum/.test(name));
+}
+
 /** The device for a call: the one asked for, or by soft placement the CPU. */
-export function deviceFor(signature: Signature): Device {
+export function deviceFor(signature: Signature, inputs: readonly Tensor[]): Device {
   const { context, device: requested } = ambient;
   const device = requested ?? context.defaultDevice;
   if (device.type === "CPU" || signature.fits(device.engine)) return device;
+  if (mayStayUnstored(signature, device.engine, inputs)) return device;
   if (requested === undefined || context.softPlacement) return context.cpu;
   const dtypes = [...new Set([...signature.inputs, ...signature.outputs].map(({ dtype }) => dtype))].join(", ");
   const message = `${device.name} cannot hold these tensors (${dtypes}); run it on the CPU, or allow soft placement`;

@@ -110,8 +110,9 @@ export class VariableState implements Resource {
     const outcome = Promise.allSettled([lastGood(), download()]).then(([earlier, later]) => {
       using _ = latest;
       this.#isRescuing = false;
-      if (later.status === "fulfilled") return [latest.share(Owner.internal)];
-      if (earlier.status === "rejected" || earlier.value === undefined) throw later.reason;
+      if (later.status === "fulfilled" || earlier.status === "rejected" || earlier.value === undefined) {
+        return [latest.share(Owner.internal)];
+      }
       return [new Tensor(type, Value.onHost(type.dtype, type.size, earlier.value), latest.placement, Owner.internal)];
     });
     this.#current = new Tensor(type, suspendedValues([type.dtype], outcome)[0], latest.placement, Owner.internal);

@@ -20,8 +20,9 @@ import { failureOf, gpuFailure } from "./errors.ts";
 import { MAP_READ, STAGING_USAGE, STORAGE_USAGE } from "./flags.ts";
 import { Interop, isBorrowed } from "./interop.ts";
 import { type Pipeline, Pipelines } from "./pipelines.ts";
-import { Pool } from "./pool.ts";
+import { Pool, wholeWords } from "./pool.ts";
 import { type GpuBuffer, Queue } from "./queue.ts";
+import { spillKernel } from "./spill.ts";
 import type { TimingListener } from "./stopwatch.ts";
 import { inBackground } from "./timers.ts";
 
@@ -44,10 +45,6 @@ const MAX_ADDRESSED_BYTES = 2 ** 31 - 2 ** 24;
 const SWEEP_MILLISECONDS = 10_000;
 const SMALL_UPLOAD_BYTES = 1 << 20;
 
-function wholeWords(bytes: number): number {
-  return Math.ceil(bytes / 4) * 4;
-}
-
 export class GpuBackend implements Backend<GpuBuffer, Program> {
   readonly description: string;
   readonly statistics: BackendStatistics = {
@@ -67,6 +64,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   loss: StatusError | undefined;
   readonly lossListeners = new Set<(loss: StatusError) => void>();
   reclaim: (() => unknown) | undefined;
+  spill: Backend["spill"];
 
   readonly #device: GPUDevice;
   readonly #queue: Queue;
@@ -126,7 +124,11 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   }
 
   allocate(dtype: StorageType, length: number): GpuBuffer {
-    return { block: this.#storage.take(length * DTYPES[dtype].bytes), dtype, length, failure: undefined };
+    const bytes = length * DTYPES[dtype].bytes;
+    if (this.spill && bytes > this.maxBufferBytes && bytes <= MAX_ADDRESSED_BYTES) {
+      return { ...this.allocate(dtype, 1), length, spilled: Promise.resolve(undefined) };
+    }
+    return { block: this.#storage.take(bytes), dtype, length, failure: undefined };
   }
 
   upload(dtype: StorageType, data: HostData): GpuBuffer {
@@ -163,7 +165,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
   onFailure({ write }: GpuBuffer, listener: (failure: StatusError) => void): void {
     if (write === undefined) return;
     write.listeners ??= [];
-    write.listeners.push(listener);
+    write.listeners.push((failure) => this.loss ?? listener(failure));
   }
 
   remember({ block, dtype, length, write }: GpuBuffer): () => Promise<HostData | undefined> {
@@ -200,6 +202,8 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
           interruption = gpuFailure("UNAVAILABLE", "The GPU device was lost or stopped answering", error);
         }
         const earlier = await failure;
+        // Other calls may report a loss before `device.lost` does.
+        if (earlier ?? interruption) await this.#device.queue.onSubmittedWorkDone().catch(() => undefined);
         noteDone();
         resolve(this.loss ?? earlier ?? interruption);
       };
@@ -210,6 +214,7 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
 
   async read(source: GpuBuffer): Promise<HostData> {
     if (this.loss) throw this.loss;
+    if (source.spilled) return ((await source.spilled) as HostData).slice();
     const { dtype, length } = source;
     const bytes = wholeWords(length * DTYPES[dtype].bytes);
     const block = this.#staging.take(bytes);
@@ -321,6 +326,12 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
     if (program.target !== this.target) Object.assign(program, this.compile(program.kernel));
     if (this.#isTuning && ++program.launches === HOT_LAUNCHES) this.#tune(program, buffers, parameters);
     const { plan, pipelines } = program;
+    const isTooLarge = ({ dtype, length }: Passes["scratch"][number]) =>
+      evaluate(length, parameters) * DTYPES[dtype].bytes > this.maxBufferBytes;
+    if (this.spill && (buffers.some(({ spilled }) => spilled) || plan.scratch.some(isTooLarge))) {
+      spillKernel(this, this.#queue, program.kernel, buffers, parameters.slice());
+      return;
+    }
     const scratch: GpuBuffer[] = [];
     try {
       for (const { dtype, length } of plan.scratch) scratch.push(this.allocate(dtype, evaluate(length, parameters)));

@@ -1,4 +1,5 @@
 import type { BackendStatistics } from "@eagerflow/core/ir";
+import type { StatusError } from "@eagerflow/core/tensor";
 import { failureOf, gpuFailure, type Resource } from "./errors.ts";
 
 export interface Block extends Resource {
@@ -12,6 +13,8 @@ export interface Block extends Resource {
   freedAt: number;
   /** The latest write that is known to have reached it, by the queue's count. Infinite once it is destroyed. */
   version: number;
+  /** While the CPU is computing its contents: its failure, if a submit cannot wait for those. */
+  unlessAwaited?: StatusError | undefined;
   /** While it is pending: gives a second attempt at it the contents of the first. Without this there is none. */
   refill?: (() => void) | undefined;
 }
@@ -21,6 +24,10 @@ export type MemoryStatistics = Pick<BackendStatistics, "buffersCreated" | "bytes
 const SMALLEST_BLOCK = 256;
 /** Free blocks may hold twice the most that was ever in use, and this much more, before a new one displaces them. */
 const SPARE_BYTES = 16 << 20;
+
+export function wholeWords(bytes: number): number {
+  return Math.ceil(bytes / 4) * 4;
+}
 
 let lastVersion = 0;
 

@@ -1,6 +1,6 @@
 // Commands wait here, in order, until their pipelines and buffers exist. A submit's commands are kept until its outcome
 // is known, and are then walked once more to pass each failure on to exactly what depends on it.
-import { failureIn, type StatusError, type StorageType } from "@eagerflow/core/tensor";
+import { failureIn, type HostData, type StatusError, type StorageType } from "@eagerflow/core/tensor";
 import { MAX_GRID_SIDE } from "../printer/shader.ts";
 import { failureOf } from "./errors.ts";
 import { UNIFORM_USAGE } from "./flags.ts";
@@ -17,7 +17,9 @@ export interface GpuBuffer {
   readonly length: number;
   failure: StatusError | undefined;
   /** `failure`, as far as it is known at the latest submit. That runs ahead of the walk which sets `failure` in order. */
-  doom?: StatusError;
+  doom?: StatusError | undefined;
+  /** For one that is too large to bind: its contents, once they have been computed. Its block is then only a token. */
+  spilled?: Promise<HostData | undefined>;
   /** What gives it its latest contents. */
   write?: Write;
 }
@@ -49,6 +51,9 @@ export interface Copy {
   readonly kind: "copy";
   readonly buffers: readonly GpuBuffer[];
   readonly bytes: number;
+  /** The second buffer, if it is a tensor's, which then shares the fate of the first. */
+  readonly written?: readonly GpuBuffer[];
+  write?: Write;
   /** Called after the submit, with the failure that the copy will turn out to depend on. */
   readonly onSubmitted: (failure: Promise<StatusError | undefined>) => void;
 }
@@ -74,7 +79,7 @@ function knownFailure(command: Command): StatusError | undefined {
   return own && failureIn(dispatch?.ops, own);
 }
 
-function settle({ written, write }: Dispatch, failure: StatusError | undefined, hasRun: boolean): void {
+function settle({ written = [], write }: Command, failure: StatusError | undefined, hasRun: boolean): void {
   const { version, listeners = [] } = write as Write;
   for (const buffer of written) {
     // What ran on failed inputs has left contents that match no version.
@@ -109,7 +114,7 @@ export class Queue {
   }
 
   add(command: Command): void {
-    if (command.kind === "dispatch") {
+    if (command.written) {
       command.write = { version: nextVersion() };
       for (const buffer of command.written) buffer.write = command.write;
     }
@@ -170,8 +175,9 @@ export class Queue {
     for (const command of commands) if (command.kind === "dispatch" && command.onTimed) listeners.push(command.onTimed);
     // A failure that is known now is passed on at once, so that what depends on it leaves its targets as they are.
     const skipped = commands.map((command) => {
+      for (const { block } of command.buffers) block.failure ??= block.unlessAwaited;
       const failure = knownFailure(command) ?? command.buffers.find(({ doom }) => doom)?.doom;
-      if (failure && command.kind === "dispatch") for (const buffer of command.written) buffer.doom = failure;
+      if (failure) for (const buffer of command.written ?? []) buffer.doom = failure;
       return failure;
     });
     let stopwatch: Stopwatch | undefined;
@@ -190,7 +196,7 @@ export class Queue {
     const failures = Promise.all([outcome, this.#settled]).then(([refusal]) =>
       commands.map((command, position) => {
         const failure = knownFailure(command) ?? refusal;
-        if (command.kind === "dispatch") settle(command, failure, !(skipped[position] ?? refusal));
+        if (command.written) settle(command, failure, !(skipped[position] ?? refusal));
         return failure;
       }),
     );

@@ -60,6 +60,32 @@ describe.runIf(hasGpu)("a lost device", () => {
     expect(await filled(2).sum().array()).toBe(2 * SIZE);
   });
 
+  test("is never what init gives, although an adapter may", async () => {
+    const requestAdapter = async () => {
+      const adapter = await faulty.requestAdapter();
+      const device = await adapter.requestDevice();
+      device.destroy();
+      return { ...adapter, info: { isFallbackAdapter: false }, requestDevice: async () => device };
+    };
+    await expect(start({ gpu: { requestAdapter } })).rejects.toEqual(LOST);
+    expect((await tf.init({ gpu: { requestAdapter } })).defaultDevice.type).toBe("CPU");
+  });
+
+  test("can be replaced from the hook, and a checkpoint restored", async () => {
+    const [prefix, weights] = [join(scratch(), "at"), tf.variable(filled(2))];
+    await tf.saveCheckpoint(prefix, { weights });
+    let resolve: (context: unknown) => void;
+    const promise = new Promise((given) => {
+      resolve = given;
+    });
+    await start({ onDeviceLost: () => resolve(start()) });
+    weights.assignAdd(filled(1));
+    faulty.device.destroy();
+    await promise;
+    await tf.restoreCheckpoint(prefix, { weights });
+    expect(await weights.sum().array()).toBe(2 * SIZE);
+  });
+
   test("spares what was read, and leaves earlier contexts working", async () => {
     const [context, read] = [tf.currentContext(), filled(1).add(1)];
     await read.data();

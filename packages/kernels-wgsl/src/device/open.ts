@@ -89,7 +89,11 @@ export async function openGpu({ gpu: given, acceptsSoftware }: GpuOptions): Prom
   const opening = Promise.resolve(backends.get(gpu)).then(reuse, () => reuse());
   backends.set(gpu, opening);
   const backend = await opening;
-  if (isOwn) await backend?.checkLoss();
-  if (isOwn && backend?.loss) throw gpuFailure("UNAVAILABLE", "Request a new GPUDevice for init", backend.loss);
+  // An adapter that has expired gives a device that is already lost.
+  await backend?.checkLoss();
+  if (backend?.loss) {
+    if (!isOwn && !acceptsSoftware) return undefined;
+    throw gpuFailure("UNAVAILABLE", isOwn ? "Request a new GPUDevice for init" : "Call init again", backend.loss);
+  }
   return backend?.target.isSoftware && !acceptsSoftware && !isOwn ? undefined : backend;
 }

@@ -29,7 +29,7 @@ describe.each(devices)("%s", (device) => {
 
   test("a failure names its op among many checked ones", async () => {
     const error = await failureOf(() => {
-      const parts = Array.from({ length: 12 }, (_, at) => tf.gather(tf.ones([at + 2]), computed(at === 10 ? 99 : 0)));
+      const parts = Array.from({ length: 12 }, (_, at) => tf.gather(tf.ones([at + 2]), computed(at === 2 ? 99 : 0)));
       return tf.addN([...parts, tf.raw.GatherNd({ params: tf.ones([3]), indices: computed(1).reshape([1, 1]) })]);
     });
     expect(error).toEqual(status("INVALID_ARGUMENT"));

@@ -1,5 +1,5 @@
 // TensorFlow's servers listen on every interface and obey anybody, so they are only started in a network namespace.
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
@@ -7,6 +7,7 @@ import process from "node:process";
 import { root } from "./programs.ts";
 
 const MARK = "EAGERFLOW_ISOLATED";
+const NAMESPACES = ["--map-root-user", "--net", "--pid", "--fork", "--kill-child"];
 
 /** TENSORFLOW_PYTHON names a Python that has TensorFlow. */
 export const python: string = process.env.TENSORFLOW_PYTHON ?? "python3";
@@ -17,10 +18,15 @@ export function isIsolated(): boolean {
   return process.env[MARK] === "1" && addresses.every((address) => address?.internal);
 }
 
+/** Why this machine cannot run a command in isolation, if it cannot. */
+export function obstacleToIsolation(): string | undefined {
+  const { status, error, stderr } = spawnSync("unshare", [...NAMESPACES, "true"], { encoding: "utf8" });
+  return status === 0 ? undefined : `no network namespace can be made: ${error?.message ?? stderr.trim()}`;
+}
+
 /** `command`, in namespaces of its own: it has only loopback, and whatever it starts ends with it. */
 export function isolated(command: readonly string[]): string[] {
-  const unshare = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child"];
-  return [...unshare, python, join(root, "scripts/hosts/loopback.py"), "env", `${MARK}=1`, ...command];
+  return ["unshare", ...NAMESPACES, python, join(root, "scripts/hosts/loopback.py"), "env", `${MARK}=1`, ...command];
 }
 
 /** Starts one task of the job `worker`, and waits until it listens. */

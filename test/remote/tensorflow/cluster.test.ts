@@ -13,6 +13,7 @@ import { root } from "../../../scripts/hosts/programs.ts";
 import {
   isIsolated,
   isolated,
+  obstacleToIsolation,
   python,
   QUIET_TENSORFLOW,
   startTensorFlowServer,
@@ -25,7 +26,10 @@ const ADDRESSES = ["127.0.0.1:2222", "127.0.0.1:2223"];
 const [FIRST, SECOND] = [0, 1].map((task) => `/job:worker/replica:0/task:${task}`);
 const run = ([command, ...args], options = {}) => promisify(execFile)(command, args, { cwd: root, ...options });
 
-async function runIsolated() {
+async function runIsolated({ skip }) {
+  // Containers often refuse namespaces, in CI too, and the servers must not start without one.
+  const obstacle = obstacleToIsolation();
+  if (obstacle !== undefined) skip(obstacle);
   const vitest = [process.execPath, join(root, "node_modules/vitest/vitest.mjs"), "run", "--mode", "tensorflow"];
   const { stdout } = await run(isolated([...vitest, fileURLToPath(import.meta.url)])).catch((error) => {
     throw new Error(`${error.message}\n${error.stdout}`);

@@ -13,14 +13,14 @@ export interface TaskAddress {
   readonly address: string;
 }
 
-const ADDRESS = /^(?:\[(?<bracketed>[\da-f:.]+)\]|(?<plain>[\w.-]*)):(?<port>\d{1,5})$/i;
+const ADDRESS = /^(?:grpc:\/\/)?(?:\[(?<bracketed>[\da-f:.]+)\]|(?<plain>[\w.-]*)):(?<port>\d{1,5})\/?$/i;
 export const LOOPBACK = "127.0.0.1";
 /** A timer cannot be set for longer. */
 export const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** An address with no host means this machine's loopback. */
 export function parseAddress(address: string): { host: string; port: number } {
-  const groups = typeof address === "string" ? ADDRESS.exec(address.replace(/^grpc:\/\//, ""))?.groups : undefined;
+  const groups = typeof address === "string" ? ADDRESS.exec(address)?.groups : undefined;
   ensure(
     groups && Number(groups.port) < 2 ** 16,
     () => `${JSON.stringify(address)} is not an address; use "host:port"`,
@@ -76,6 +76,14 @@ export function definitionOf(jobs: ClusterSpec, jobName = "", taskIndex = 0): Se
   );
   const job = Object.entries(jobs).map(([name, tasks]) => ({ name, tasks: Object.fromEntries(Object.entries(tasks)) }));
   return create(ServerDefSchema, { cluster: { job }, jobName, taskIndex, protocol: "grpc" });
+}
+
+/** A misspelt option would otherwise leave a limit at its default. */
+export function checkOptionNames(options: object, names: readonly string[]): void {
+  const isObject = typeof options === "object" && options !== null && !Array.isArray(options);
+  ensure(isObject, () => `The options must be an object with any of ${names.join(", ")}`);
+  const others = Object.keys(options).filter((name) => !names.includes(name));
+  ensure(others.length === 0, () => `The options are ${names.join(", ")}; not ${others.join(", ")}`);
 }
 
 /** Checks an option that counts milliseconds, seconds, bytes or things. */

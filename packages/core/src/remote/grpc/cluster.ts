@@ -8,12 +8,13 @@ import { ensure, StatusError } from "../../tensor/index.ts";
 import { RemoteDevice } from "../device.ts";
 import type { Cluster, ClusterOptions, ClusterStatistics } from "../interfaces.ts";
 import { RemoteTask } from "../task.ts";
-import { checkedAmount, type TaskAddress, taskName, taskNameOf, tasksOf } from "./addresses.ts";
+import { checkedAmount, checkOptionNames, type TaskAddress, taskName, taskNameOf, tasksOf } from "./addresses.ts";
 import { Channel, DEFAULT_TIMEOUT_MS, GOODBYE_MS, whenListening } from "./channel.ts";
 import { GrpcLink } from "./link.ts";
 
 /** Our own servers start each device's description with this. */
 export const OWN_SERVER = "eagerflow: ";
+export const CLUSTER_OPTIONS = ["timeoutMs", "connectTimeoutMs", "keepAliveSeconds"];
 const DEFAULT_KEEP_ALIVE_SECONDS = 600;
 
 export interface JoinOptions extends ClusterOptions {
@@ -108,6 +109,7 @@ export class GrpcCluster implements Cluster {
   }
 
   async reconnect(options: ClusterOptions = {}): Promise<void> {
+    checkOptionNames(options, CLUSTER_OPTIONS);
     return this.join(this.#connected(), { ...this.#options, clearsContexts: false, ...options });
   }
 
@@ -141,6 +143,7 @@ export class GrpcCluster implements Cluster {
     const tasks = this.#remoteTasksOf(definition);
     const contextId = this.contextId || newContextId();
     const opened: Channel[] = [];
+    const entered: Channel[] = [];
     let candidates: Candidate[];
     try {
       candidates = await allOf(
@@ -158,6 +161,7 @@ export class GrpcCluster implements Cluster {
           return { channel, attributes: status.deviceAttributes.map(renamed) };
         }),
       );
+      ensureDistinct(candidates);
       const request = {
         contextId,
         keepAliveSecs: BigInt(keepAliveSeconds),
@@ -176,11 +180,13 @@ export class GrpcCluster implements Cluster {
           }
           // A task that was only slow still has the context that we gave up.
           if (this.#members.has(channel.task.name)) await sayGoodbye(channel, contextId);
+          entered.push(channel);
           await channel.call(channel.eager.createContext({ ...request, serverDef }));
         }),
       );
     } catch (error) {
-      await Promise.all(opened.map((channel) => sayGoodbye(channel, contextId).then(() => channel.close())));
+      await Promise.all(entered.map((channel) => sayGoodbye(channel, contextId)));
+      for (const channel of opened) channel.close();
       throw error;
     }
     await this.#leave((member) => !candidates.some(({ survivor }) => survivor === member));
@@ -274,6 +280,16 @@ export class GrpcCluster implements Cluster {
   /** Called when the context is disposed. */
   destroy(): void {
     this.close();
+  }
+}
+
+/** Two tasks in one server would share a context, and so overwrite each other's tensors. */
+function ensureDistinct(candidates: readonly Candidate[]): void {
+  const lifeOf = ({ attributes }: Candidate) => attributes[0]?.incarnation;
+  for (const candidate of candidates) {
+    const first = candidates.find((other) => lifeOf(other) === lifeOf(candidate)) as Candidate;
+    const labels = () => `${first.channel.label} and ${candidate.channel.label}`;
+    ensure(first === candidate, () => `${labels()} are the same server, but a server can be only one task`);
   }
 }
 

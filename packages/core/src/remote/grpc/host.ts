@@ -8,7 +8,7 @@ import type {
   EnqueueRequest,
 } from "../../formats/protobuf/generated/eager_service_pb.ts";
 import type { RecvTensorRequest } from "../../formats/protobuf/generated/worker_pb.ts";
-import { Context, type Device } from "../../runtime/index.ts";
+import { Context } from "../../runtime/index.ts";
 import { ensure, StatusError } from "../../tensor/index.ts";
 import type { TaskAddress } from "./addresses.ts";
 import { Channel, DEFAULT_TIMEOUT_MS, toConnectError } from "./channel.ts";
@@ -27,6 +27,8 @@ export interface HostOptions {
   readonly peers: readonly TaskAddress[];
   readonly maxContexts: number;
   readonly maxContextBytes: number;
+  /** Whether it only speaks for a client, whose devices then keep their own incarnations. */
+  readonly isBystander: boolean;
 }
 
 interface Tenant {
@@ -35,28 +37,17 @@ interface Tenant {
   silentTicks: number;
 }
 
-export function describeDevices(devices: readonly Device[], task: string, memoryLimit = 0): DeviceAttributes[] {
-  return devices
-    .filter(({ isCustom }) => !isCustom)
-    .map(({ type, index, incarnation, description }) =>
-      create(DeviceAttributesSchema, {
-        name: `${task}/device:${type}:${index}`,
-        deviceType: type,
-        memoryLimit: BigInt(memoryLimit),
-        incarnation,
-        physicalDeviceDesc: `${OWN_SERVER}${description}`,
-      }),
-    );
-}
-
 export class Host {
   readonly #options: HostOptions;
   readonly #tenants = new Map<bigint, Tenant>();
   readonly #channels = new Map<string, Channel>();
+  /** Mixed into incarnations, so that servers which lend the same devices can be told apart. */
+  readonly #life: bigint;
   #isClosed = false;
 
   constructor(options: HostOptions) {
     this.#options = options;
+    this.#life = options.isBystander ? 0n : crypto.getRandomValues(new BigUint64Array(1))[0];
   }
 
   get contextCount(): number {
@@ -85,8 +76,24 @@ export class Host {
     },
   };
 
+  /** The devices that it lends, as those of `task`. */
+  describeDevices(task: string): DeviceAttributes[] {
+    const { base, maxContextBytes } = this.#options;
+    return base.devices
+      .filter(({ isCustom }) => !isCustom)
+      .map(({ type, index, incarnation, description }) =>
+        create(DeviceAttributesSchema, {
+          name: `${task}/device:${type}:${index}`,
+          deviceType: type,
+          memoryLimit: BigInt(maxContextBytes),
+          incarnation: incarnation ^ this.#life,
+          physicalDeviceDesc: `${OWN_SERVER}${description}`,
+        }),
+      );
+  }
+
   #devicesFor({ ownTask }: HostedContext): DeviceAttributes[] {
-    return describeDevices(this.#options.base.devices, ownTask, this.#options.maxContextBytes);
+    return this.describeDevices(ownTask);
   }
 
   /** It ignores `clear_existing_contexts`: with no authentication, no client may end another's work. */

@@ -3,8 +3,8 @@
 import { Context, currentContext, isInitialized } from "../../runtime/index.ts";
 import { ensure } from "../../tensor/index.ts";
 import type { Cluster, ClusterOptions, ClusterSpec, Server, ServerOptions } from "../interfaces.ts";
-import { definitionOf, LOOPBACK, tasksOf } from "./addresses.ts";
-import { GrpcCluster } from "./cluster.ts";
+import { checkOptionNames, definitionOf, LOOPBACK, tasksOf } from "./addresses.ts";
+import { CLUSTER_OPTIONS, GrpcCluster } from "./cluster.ts";
 import { TaskServer } from "./server.ts";
 
 export type { Agent } from "./agent.ts";
@@ -12,7 +12,10 @@ export { Membership } from "./membership.ts";
 export { unusedPort } from "./server.ts";
 export { GrpcCluster, TaskServer };
 
+const SERVER_OPTIONS = ["address", "cluster", "job", "task", "maxMessageBytes", "maxContextBytes", "maxContexts"];
+
 export async function connectToCluster(context: Context, jobs: ClusterSpec, options: ClusterOptions): Promise<Cluster> {
+  checkOptionNames(options, CLUSTER_OPTIONS);
   const definition = definitionOf(jobs);
   ensure(tasksOf(definition).length > 0, () => 'The cluster has no tasks; give some, as in { worker: ["host:port"] }');
   const cluster = GrpcCluster.of(context);
@@ -21,6 +24,7 @@ export async function connectToCluster(context: Context, jobs: ClusterSpec, opti
 }
 
 export async function startServer(options: ServerOptions): Promise<Server> {
+  checkOptionNames(options, SERVER_OPTIONS);
   const { address, job, task = 0, cluster = { [job ?? "worker"]: { [task]: address ?? `${LOOPBACK}:0` } } } = options;
   const definition = definitionOf(cluster, job ?? Object.keys(cluster ?? {})[0], task);
   const server = new TaskServer(definition, isInitialized() ? currentContext() : await Context.create(), options);

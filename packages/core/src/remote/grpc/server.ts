@@ -22,7 +22,7 @@ import {
 import { Agent, coordinationOf } from "./agent.ts";
 import { toConnectError, WINDOW_BYTES } from "./channel.ts";
 import { Coordinator } from "./coordinator.ts";
-import { describeDevices, Host } from "./host.ts";
+import { Host } from "./host.ts";
 
 const DEFAULT_LIMITS = { maxMessageBytes: 256 << 20, maxContextBytes: 1 << 30, maxContexts: 16 };
 const MAX_CONNECTIONS = 1024;
@@ -58,7 +58,6 @@ export class TaskServer implements Server {
   address: string;
   readonly #own: TaskAddress;
   readonly #definition: ServerDef;
-  readonly #base: Context;
   readonly #host: Host;
   readonly #http: Http2Server;
   readonly #isBystander: boolean;
@@ -80,11 +79,16 @@ export class TaskServer implements Server {
     const { host, port } = parseAddress(options.address ?? this.#own.address);
     this.address = formatAddress({ host, port: definition.port || port });
     this.#definition = definition;
-    this.#base = base;
     this.#isBystander = options.isBystander === true;
     this.#maxMessageBytes = limit("maxMessageBytes");
     const maxContextBytes = limit("maxContextBytes", Number.MAX_SAFE_INTEGER);
-    this.#host = new Host({ base, peers: tasksOf(definition), maxContexts: limit("maxContexts"), maxContextBytes });
+    this.#host = new Host({
+      base,
+      peers: tasksOf(definition),
+      maxContexts: limit("maxContexts"),
+      maxContextBytes,
+      isBystander: this.#isBystander,
+    });
     this.#http = createServer({
       settings: { initialWindowSize: WINDOW_BYTES, maxConcurrentStreams: MAX_CALLS_PER_CONNECTION },
       // In megabytes. It counts answers that are on their way out, and past it new calls are refused.
@@ -102,7 +106,7 @@ export class TaskServer implements Server {
   #route(router: ConnectRouter): void {
     const host = this.#host;
     router.service(WorkerService, {
-      getStatus: () => ({ deviceAttributes: describeDevices(this.#base.devices, this.#own.name) }),
+      getStatus: () => ({ deviceAttributes: host.describeDevices(this.#own.name) }),
       recvTensor: (request, call) => host.recvTensor(request, call),
     });
     if (!this.#isBystander) router.service(EagerService, host.eager);

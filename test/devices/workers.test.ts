@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 import * as tf from "eagerflow";
+import { cancellable } from "eagerflow/extend";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { devices, status, useDevice } from "../support/index.ts";
 import { createNetwork, distance, lossesOf, trainAlone, trainInParallel } from "./training.ts";
@@ -170,6 +171,53 @@ describe("the end of a worker fails its work, and no other", () => {
     await tf.currentContext().wait();
     expect(await tf.scalar(2).to(workers[0]).square().array()).toBe(4);
     await workers[0].close();
+  });
+});
+
+describe("a loop in a worker stops", () => {
+  let workers: tf.WorkerDevice[];
+  beforeAll(async () => {
+    workers = await tf.createWorkers(2, { device: "CPU" });
+  });
+  afterAll(() => Promise.all(workers.map((worker) => worker.close())));
+  const check = (tensor) => tf.raw.CheckNumerics({ tensor, message: "state" });
+  /** It ends only if `x` is not finite. */
+  const loop = (x) =>
+    tf.whileLoop(
+      (y) => y.notEqual(0),
+      (y) => [check(y)],
+      [x],
+    )[0];
+  const expectIdle = async () => {
+    await tf.currentContext().wait();
+    for (const worker of workers) expect(await tf.scalar(2).to(worker).square().array()).toBe(4);
+  };
+
+  test.each([
+    ["eager", loop],
+    ["traced", tf.function(loop)],
+  ])("when it is cancelled, %s", async (_, run) => {
+    const result = cancellable(AbortSignal.timeout(100), () => run(tf.scalar(1).to(workers[0])));
+    await expect(result.data()).rejects.toEqual(status("DEADLINE_EXCEEDED", workers[0].task));
+    await expectIdle();
+  });
+
+  test("when another component of its parallel op fails", async () => {
+    using parallel = await tf.parallelDevice(workers);
+    const results = tf.function(loop)(parallel.pack([tf.scalar(1), tf.scalar(Number.NaN)]));
+    await expect(parallel.unpack(results)[0].data()).rejects.toEqual(status("INVALID_ARGUMENT", workers[1].task));
+    await expectIdle();
+  });
+
+  test("when another task of `start` fails", async () => {
+    using parallel = await tf.parallelDevice(workers);
+    const work = parallel.start((device, index) =>
+      tf
+        .function(loop)(tf.scalar([1, Number.NaN][index]).to(device))
+        .data(),
+    );
+    await expect(work.join()).rejects.toEqual(status("INVALID_ARGUMENT", workers[1].task));
+    await expectIdle();
   });
 });
 

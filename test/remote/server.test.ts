@@ -170,6 +170,78 @@ describe("on the CPU", () => {
     expect(await there(() => megabytes(7).max().round()).array()).toBe(1);
   });
 
+  test("what a function takes counts too: in a fused stretch, in a long loop, and in named variables", async () => {
+    await connectTo([(await serve({ maxContextBytes: 10 << 20 })).address], { timeoutMs: 60_000 });
+    const call = (body, ...inputs) => tf.tidy(() => tf.device(FIRST, () => tf.function(body)(...inputs))).array();
+    const refusal = status("RESOURCE_EXHAUSTED", "maxContextBytes");
+    const square = (row) => {
+      const outer = row.transpose().matMul(row);
+      return outer.matMul(outer.matMul(row.transpose())).max();
+    };
+    expect(await call(square, tf.ones([1, 4]))).toBe(16);
+    await expect(call(square, tf.ones([1, 4096]))).rejects.toEqual(refusal);
+
+    // It outlasts its first turn before it grows.
+    const grow = (count) => {
+      const shape = tf
+        .where(count.less(5000), 1, 1 << 24)
+        .reshape([1])
+        .cast("int32");
+      return [count.add(tf.scalar(1, "int32")), tf.raw.RandomUniform({ shape, dtype: "float32" }).max()];
+    };
+    const lateGrowth = () => tf.whileLoop((count) => count.less(5002), grow, [tf.scalar(0, "int32"), tf.scalar(0)])[1];
+    await expect(call(lateGrowth)).rejects.toEqual(refusal);
+
+    const hoard = (shared_name) => () => {
+      const resource = tf.raw.VarHandleOp({ shared_name, dtype: "float32", shape: [1 << 20] });
+      tf.raw.AssignVariableOp({ resource, value: tf.raw.RandomUniform({ shape: [1 << 20], dtype: "float32" }) });
+      return tf.scalar(1);
+    };
+    expect([await call(hoard("a")), await call(hoard("b"))]).toEqual([1, 1]);
+    await expect(call(hoard("c"))).rejects.toEqual(refusal);
+  });
+
+  test("an endless loop holds up nobody else, and ends when its client goes", async () => {
+    const server = await serve();
+    const relay = await relayTo(server.address);
+    const other = await tf.Context.create({ base: tf.currentContext() });
+    const neighbour = await (await importGrpc()).connectToCluster(other, { worker: [server.address] }, {});
+    onTestFinished(() => neighbour.close());
+    await connectTo([relay.address]);
+    const endless = tf.function(
+      () =>
+        tf.whileLoop(
+          (x) => x.greater(0),
+          (x) => [x.abs()],
+          [tf.ones([])],
+        )[0],
+    );
+    const { dispatches } = tf.statistics();
+    const failed = expect(tf.device(FIRST, endless).data()).rejects.toEqual(status("UNAVAILABLE", FIRST));
+    await vi.waitFor(() => expect(tf.statistics().dispatches).toBeGreaterThan(dispatches + 100), 30_000);
+    expect(await tf.device(neighbour.devices[0], () => tf.ones([100]).sum()).array()).toBe(100);
+    relay.cut();
+    await failed;
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 100));
+    await vi.waitFor(async () => expect((await counted(pause)).dispatches).toBe(0), 30_000);
+  });
+
+  test("a call that never gives up the thread is stopped", async () => {
+    await connectTo([(await serve()).address]);
+    const branch = tf.function((x) =>
+      tf.cond(
+        x.greater(0),
+        () => x.neg(),
+        () => x,
+      ),
+    );
+    const result = tf.device(FIRST, () => branch(tf.scalar(1)));
+    let now = performance.now();
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 40_000));
+    onTestFinished(() => clock.mockRestore());
+    await expect(result.data()).rejects.toEqual(status("DEADLINE_EXCEEDED", "held the server"));
+  });
+
   test("contexts are limited in number, kept by keep-alives, and dropped without them", async () => {
     const server = await serve({ maxContexts: 2 });
     await connectTo([server.address], { keepAliveSeconds: 2 });
@@ -217,14 +289,27 @@ describe("on the CPU", () => {
     [{ worker: ["localhost"] }, "host:port"],
     [{ worker: ["localhost:1/path"] }, "host:port"],
     [{ "a/b": ["localhost:1"] }, "job's name"],
-    [{ worker: ["localhost:1", "localhost:1"] }, "both at"],
+    [{ worker: ["localhost:1", "GRPC://LocalHost:1/"] }, "both at"],
   ])("%j is not a cluster", async (jobs, text) => {
     await expect(tf.connectToCluster(jobs)).rejects.toEqual(status("INVALID_ARGUMENT", text));
+  });
+
+  test("a misspelt option, or one server under two addresses, is refused, and the cluster stays as it was", async () => {
+    const { address } = await serve();
+    const cluster = await connectTo([address]);
+    const kept = tf.device(FIRST, () => tf.ones([100]));
+    await expect(connectTo([address], { timeout: 5 })).rejects.toEqual(status("INVALID_ARGUMENT", "not timeout"));
+    await expect(cluster.reconnect(5)).rejects.toEqual(status("INVALID_ARGUMENT", "must be an object"));
+    const alias = (await relayTo(address)).address;
+    await expect(connectTo([address, alias])).rejects.toEqual(status("INVALID_ARGUMENT", "the same server"));
+    expect(await kept.sum().array()).toBe(100);
   });
 
   test("a server says why it cannot start", async () => {
     const { address } = await serve();
     await expect(tf.startServer({ address })).rejects.toEqual(status("ALREADY_EXISTS", address));
+    await expect(tf.startServer(address)).rejects.toEqual(status("INVALID_ARGUMENT", "must be an object"));
+    await expect(tf.startServer({ maxBytes: 1 })).rejects.toEqual(status("INVALID_ARGUMENT", "not maxBytes"));
     await expect(tf.startServer({ maxContexts: 0 })).rejects.toEqual(status("INVALID_ARGUMENT", "maxContexts"));
     const stranger = tf.startServer({ cluster: { worker: [address] }, task: 3 });
     await expect(stranger).rejects.toEqual(status("INVALID_ARGUMENT", "task:3"));

@@ -25,7 +25,7 @@ import {
   type Work,
 } from "../runtime/index.ts";
 import { noteWeight } from "../runtime/precomputing.ts";
-import { decodeNumbers, type HostTensor, isComplex, isFloat, isInteger, StatusError } from "../tensor/index.ts";
+import { DTYPES, decodeNumbers, type HostTensor, isComplex, isFloat, isInteger, StatusError } from "../tensor/index.ts";
 import type { GraphNode, Output } from "./graph.ts";
 
 /** Bounds the sets of input types that one stretch remembers. */
@@ -97,6 +97,8 @@ class Specialisation implements Work {
   readonly outputs: Work["outputs"];
   readonly isEmpty: boolean;
   readonly weight: number;
+  /** What its results and temporaries would take if none were fused away or freed. */
+  readonly bytes: number;
   /** Where the operation's inputs come from, and the registers of its outputs. */
   readonly sources: readonly Register[];
   readonly computed: ReadonlyMap<Register, number>;
@@ -129,6 +131,9 @@ class Specialisation implements Work {
     this.outputs = [...outputs.values()];
     this.isEmpty = this.outputs.every(({ size }) => size === 0);
     this.weight = instructions.length;
+    this.bytes = instructions
+      .flatMap(({ signature }) => signature.outputs)
+      .reduce((sum, { dtype, size }) => sum + size * DTYPES[dtype].bytes, 0);
     this.results = results;
     this.assignments = assignments;
     this.#instructions = instructions;
@@ -248,7 +253,9 @@ export class Stretch {
       if (this.#isKeyedByValue(position, operand)) node = node.stepThrough(valuesOf(operand)?.values ?? [undefined]);
     }
     if (node.item === undefined) node.item = this.#trySpecialising(inputs, operands);
-    const results = node.item === null ? undefined : replay(node.item, inputs, operands, this.#isInputCaptured);
+    const work = node.item;
+    const canReplay = work !== null && ambient.context.hasRoomFor?.(work.bytes) !== false;
+    const results = canReplay ? replay(work, inputs, operands, this.#isInputCaptured) : undefined;
     if (results === undefined && this.#known.some(({ value }) => value.isLost)) this.dispose();
     return results;
   }

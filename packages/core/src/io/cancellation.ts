@@ -11,7 +11,7 @@ let lastTurn = 0;
 const waiters = new WeakMap<AbortSignal, Set<() => void>>();
 
 /** What to call when `signal` aborts. They share one listener, since Node warns of a leak past ten. */
-function waitersOn(signal: AbortSignal): Set<() => void> {
+export function waitersOn(signal: AbortSignal): Set<() => void> {
   const known = waiters.get(signal);
   if (known !== undefined) return known;
   const waiting = new Set<() => void>();
@@ -23,7 +23,7 @@ function waitersOn(signal: AbortSignal): Set<() => void> {
   return waiting;
 }
 
-class SignalCancellation implements Cancellation {
+export class SignalCancellation implements Cancellation {
   readonly signal: AbortSignal;
   /** `AbortSignal.any` holds its sources weakly, and on Node a timeout that nothing else holds never fires. */
   readonly sources: readonly unknown[];

@@ -1,4 +1,5 @@
 import { CustomDevice, type DeviceCall, type DeviceOp, labelled } from "../devices/index.ts";
+import { hasLoop, mayLoop, Stopper } from "../devices/stopper.ts";
 import type { GraphFunction } from "../graph/index.ts";
 import {
   ANONYMOUS,
@@ -16,6 +17,7 @@ import {
   suspend,
   Tensor,
   tensorType,
+  withAmbient,
 } from "../runtime/index.ts";
 import type { Attrs, OpDefinition } from "../table/index.ts";
 import { ensure, type Shape, StatusError, UNKNOWN } from "../tensor/index.ts";
@@ -224,17 +226,22 @@ export class ParallelDevice extends CustomDevice<Parallel> {
   /** Runs something on each device that has all its inputs. None is waited for, and a failure stops the rest. */
   #runOnEach(
     inputs: readonly Tensor[],
-    isDecided: boolean,
+    { isDecided, loops }: { isDecided: boolean; loops: boolean },
     run: (inputs: Tensor[], index: number) => Tensor[],
   ): Tensor[] {
     const data = inputs.map((input) => this.dataOf(input));
+    const stopper = loops ? new Stopper(ambient.cancellation) : undefined;
     const results = this.devices.map((device, index) => {
       const operands = data.map(({ components }) => components[index]);
       if (operands.includes(undefined)) return undefined;
+      // Loops on this thread stay synchronous, which they could not if they had to listen for a failure.
+      const cancellation = (device.isCustom && stopper) || ambient.cancellation;
       try {
-        return on(device, () => run(operands as Tensor[], index));
+        return withAmbient({ device, cancellation }, () => run(operands as Tensor[], index));
       } catch (thrown) {
-        throw blameDevice(device, thrown);
+        const error = blameDevice(device, thrown);
+        stopper?.stop(error);
+        throw error;
       }
     });
     const isMirrored = isDecided && data.every((each) => each.isMirrored);
@@ -250,13 +257,13 @@ export class ParallelDevice extends CustomDevice<Parallel> {
   /** @internal */
   execute({ definition, attrs, inputs }: DeviceOp): Tensor[] {
     const run = (operands: Tensor[], index: number) => execute(definition, operands, attrsFor(attrs, index));
-    return this.#runOnEach(inputs, !isRandom(definition), run);
+    return this.#runOnEach(inputs, { isDecided: !isRandom(definition), loops: mayLoop(definition.name, attrs) }, run);
   }
 
   /** @internal */
   override call({ callee, inputs }: DeviceCall): Tensor[] {
     const isDecided = !nodesOf(callee).some(({ definition }) => isRandom(definition));
-    return this.#runOnEach(inputs, isDecided, (operands) => callee.call(operands));
+    return this.#runOnEach(inputs, { isDecided, loops: hasLoop(callee) }, (operands) => callee.call(operands));
   }
 
   /** @internal */

@@ -1,3 +1,4 @@
+import { cancellable } from "../io/cancellation.ts";
 import { type Device, dispose, LOCAL_TASK } from "../runtime/index.ts";
 import { ensure, StatusError, toStatusError } from "../tensor/index.ts";
 
@@ -27,16 +28,23 @@ export function startAll<Result>(devices: readonly Device[], task: ComponentTask
   const runs = devices.map(async (device, index) => {
     try {
       signal.throwIfAborted();
-      return await task(device, index, signal);
+      const begin = () => task(device, index, signal);
+      return await (device.isCustom ? cancellable(signal, begin) : begin());
     } catch (thrown) {
       controller.abort(blameDevice(device, thrown));
       throw signal.reason;
     }
   });
   const results = Promise.race([failure, Promise.all(runs)]);
-  results.catch(() => Promise.allSettled(runs.map((run) => run.then(dispose))));
+  let hasSucceeded = false;
+  results.then(
+    () => (hasSucceeded = true),
+    () => Promise.allSettled(runs.map((run) => run.then(dispose))),
+  );
   return {
     join: () => results,
-    cancel: () => controller.abort(new StatusError("CANCELLED", "The parallel work was cancelled")),
+    cancel() {
+      if (!hasSucceeded) controller.abort(new StatusError("CANCELLED", "The parallel work was cancelled"));
+    },
   };
 }

@@ -1,10 +1,15 @@
 // A device whose tensors are in a service: ops are queued for it, and only reads wait.
+
+import { mapFunctions } from "../devices/function-attrs.ts";
 import { CustomDevice, type DeviceCall, type DeviceOp } from "../devices/index.ts";
+import { hasLoop, mayLoop, Stopper } from "../devices/stopper.ts";
 import { holderOf } from "../devices/transfers.ts";
 import { type GraphFunction, resolveFunction } from "../graph/index.ts";
+import { waitersOn } from "../io/cancellation.ts";
 import { stoppedAssignments } from "../runtime/executor.ts";
 import {
   ambient,
+  type Cancellation,
   type Device,
   Owner,
   pendingOutputs,
@@ -15,15 +20,15 @@ import {
 } from "../runtime/index.ts";
 import type { Attrs } from "../table/index.ts";
 import { DTYPES, type HostTensor, type Shape, StatusError, UNKNOWN } from "../tensor/index.ts";
-import { canFunctionTravel, canOpTravel, mapFunctions } from "./functions.ts";
-import { byteLengthOf, type OperationItem, type Result } from "./messages.ts";
+import { canFunctionTravel, canOpTravel } from "./functions.ts";
+import { byteLengthOf, failureOf, type OperationItem, type Result } from "./messages.ts";
 import type { Outbox } from "./outbox.ts";
 import type { RemoteData, RemoteTask } from "./task.ts";
 
 /** Up to this size, to send a tensor with each op costs less than to send, name and free it. */
 const INLINE_BYTES = 256;
 
-type Operation = Pick<OperationItem, "name" | "isFunction" | "attrs">;
+type Operation = Pick<OperationItem, "name" | "isFunction" | "attrs" | "isStoppable">;
 
 function bytesOfAll(types: readonly TensorType[]): number | undefined {
   let bytes = 0;
@@ -91,13 +96,20 @@ export class RemoteDevice extends CustomDevice<RemoteData> {
       name: outbox.functions.nameOf(resolveFunction(reference)),
       attrs: reference.attrs,
     }));
-    return this.#run({ name, isFunction: false, attrs: registered }, inputs, outputTypes);
+    const isStoppable = this.#mayBeStopped() && mayLoop(name, attrs);
+    return this.#run({ name, isFunction: false, attrs: registered, isStoppable }, inputs, outputTypes);
   }
 
   override call({ callee, inputs, outputTypes }: DeviceCall): Tensor[] {
     const { outbox } = this.remote;
     outbox.ensureRoom();
-    return this.#run({ name: outbox.functions.nameOf(callee), isFunction: true, attrs: {} }, inputs, outputTypes);
+    const name = outbox.functions.nameOf(callee);
+    const isStoppable = this.#mayBeStopped() && hasLoop(callee);
+    return this.#run({ name, isFunction: true, attrs: {}, isStoppable }, inputs, outputTypes);
+  }
+
+  #mayBeStopped(): boolean {
+    return ambient.cancellation !== undefined && this.remote.outbox.link.canStop === true;
   }
 
   #itemOf(operation: Operation, inputs: readonly RemoteData[], types: readonly TensorType[]): OperationItem {
@@ -111,6 +123,7 @@ export class RemoteDevice extends CustomDevice<RemoteData> {
       attrs: operation.attrs,
       outputs: types.map(({ dtype }) => dtype),
       bytes: bytesOfAll(types),
+      isStoppable: operation.isStoppable,
     };
   }
 
@@ -118,8 +131,9 @@ export class RemoteDevice extends CustomDevice<RemoteData> {
     const { outbox } = this.remote;
     const item = this.#itemOf(operation, inputs.map(dataOf), types);
     const mayAssign = item.isFunction && inputs.some(({ dtype }) => dtype === "resource");
-    const needsAnswer = types.length === 0 || item.bytes === undefined || mayAssign;
+    const needsAnswer = types.length === 0 || item.bytes === undefined || mayAssign || item.isStoppable;
     const answer = needsAnswer ? outbox.request(item) : void outbox.post(item);
+    if (item.isStoppable) stopWith(ambient.cancellation as Cancellation, outbox, item.id, answer as Promise<Result>);
     // A lost task's variables say so themselves, and a read of any other variable must not.
     const outcome = answer?.catch((error) => (error === outbox.loss ? undefined : Promise.reject(error)));
     if (types.length === 0) this.track(item.name, outcome as Promise<Result>);
@@ -199,6 +213,22 @@ export class RemoteDevice extends CustomDevice<RemoteData> {
   override summarize(): string {
     return `on ${this.name}; use \`await t.data()\``;
   }
+}
+
+/** Passes a cancellation on to the op `id` until it is answered. If the op fails, so does the work that it is part of. */
+function stopWith(cancellation: Cancellation, outbox: Outbox, id: number, answer: Promise<Result>): void {
+  const stopIfCancelled = () => {
+    try {
+      cancellation.check();
+    } catch (thrown) {
+      outbox.post({ kind: "stop", id, reason: failureOf(thrown) });
+    }
+  };
+  const waiters = waitersOn(cancellation.signal).add(stopIfCancelled);
+  stopIfCancelled();
+  answer
+    .finally(() => waiters.delete(stopIfCancelled))
+    .catch((error) => cancellation instanceof Stopper && cancellation.stop(error));
 }
 
 /** An input may be on another device of the same task. */

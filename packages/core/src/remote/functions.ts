@@ -1,36 +1,13 @@
 // Functions on their way to a service: what may go, and under which names.
+import { functionsIn } from "../devices/function-attrs.ts";
 import { Exporter, type FunctionNames } from "../formats/graph-def/index.ts";
 import { type GraphFunction, resolveFunction } from "../graph/index.ts";
-import { type Attrs, type FunctionReference, findOp, hasOp, type OpDefinition } from "../table/index.ts";
+import { type Attrs, findOp, hasOp } from "../table/index.ts";
 import type { Item } from "./messages.ts";
 
 /** An op can reach files only through the sandbox that this attr names, so no list of such ops has to be kept. */
 export function touchesFiles(op: string): boolean {
   return hasOp(op) && findOp(op).attrs._sandbox !== undefined;
-}
-
-function functionAttrsOf({ attrs }: OpDefinition): string[] {
-  return Object.keys(attrs).filter((name) => attrs[name].kind === "func");
-}
-
-/** The functions that an op's attrs name. */
-export function functionsIn(op: string, attrs: Attrs): FunctionReference[] {
-  if (!hasOp(op)) return [];
-  return functionAttrsOf(findOp(op)).flatMap((name) => attrs[name] ?? []) as FunctionReference[];
-}
-
-/** `attrs`, with each function replaced. */
-export function mapFunctions(
-  definition: OpDefinition,
-  attrs: Attrs,
-  replace: (reference: FunctionReference) => FunctionReference,
-): Attrs {
-  let result = attrs;
-  for (const name of functionAttrsOf(definition)) {
-    const value = attrs[name] as FunctionReference | FunctionReference[] | undefined;
-    if (value !== undefined) result = { ...result, [name]: Array.isArray(value) ? value.map(replace) : replace(value) };
-  }
-  return result;
 }
 
 /** A service lacks our private ops, and would not hold a model's file ops to its sandbox. */

@@ -24,6 +24,8 @@ export interface OperationItem {
   readonly outputs: readonly DType[];
   /** What the outputs will take, or `undefined` if the client cannot tell. Then the result has their shapes. */
   readonly bytes: number | undefined;
+  /** Whether a `stop` item may follow. Then the result comes only when the op has ended. */
+  readonly isStoppable?: boolean;
 }
 
 /** Gives the service a tensor to keep. Its data belongs to the message. */
@@ -48,6 +50,8 @@ export type Item =
   | TensorItem
   | ReadItem
   | { readonly kind: "free"; readonly handle: HandleId }
+  /** Makes the loops of the op `id` fail, if it is still running. */
+  | { readonly kind: "stop"; readonly id: number; readonly reason: Failure }
   | { readonly kind: "register"; readonly definition: FunctionDef }
   | { readonly kind: "remove"; readonly name: string };
 
@@ -67,6 +71,8 @@ export interface Link {
   close(): void;
   /** Whether the service is TensorFlow's own, which lacks a few of our kernels. */
   readonly isTensorFlow?: boolean;
+  /** Whether it carries `stop` items, which TensorFlow's protocol lacks. */
+  readonly canStop?: boolean;
   /** The largest tensor that it can carry. */
   readonly maxTensorBytes?: number;
   /** Links with the same one can pass tensors straight to each other, by `receive`. */

@@ -1,8 +1,11 @@
 // Runs a client's items in a context of this process.
+import { functionsIn, mapFunctions } from "../devices/function-attrs.ts";
+import { Stopper } from "../devices/stopper.ts";
 import { ImportedFunctions } from "../formats/graph-def/index.ts";
 import { Effects } from "../graph/effects.ts";
 import { type GraphFunction, resolveFunction } from "../graph/index.ts";
 import {
+  type Cancellation,
   type Context,
   endCall,
   execute,
@@ -18,7 +21,7 @@ import {
 import { type Attrs, type FunctionReference, findOp, hasOp } from "../table/index.ts";
 import { ensure, StatusError } from "../tensor/index.ts";
 import type { Budget } from "./budget.ts";
-import { functionsIn, mapFunctions, touchesFiles } from "./functions.ts";
+import { touchesFiles } from "./functions.ts";
 import {
   byteLengthOf,
   type Failure,
@@ -49,11 +52,15 @@ export class Service {
   /** Why a handle that the client counts on was never made. */
   readonly #failures = new Map<string, Failure>();
   readonly #functions: ImportedFunctions;
+  /** Stops the work of a client that is not trusted when it closes. */
+  readonly #lifetime: Stopper | undefined;
+  readonly #stoppers = new Map<number, Stopper>();
   #harmless = new WeakSet<GraphFunction>();
 
   constructor(context: Context, options: ServiceOptions = {}) {
     this.#context = context;
     this.#options = options;
+    this.#lifetime = options.budget && new Stopper();
     this.#functions = new ImportedFunctions([], { sandbox: options.refusesFiles ? NO_FILES : 0 });
   }
 
@@ -88,7 +95,9 @@ export class Service {
   run(item: Item): Result | Promise<Result> {
     switch (item.kind) {
       case "operation":
-        return this.#operate(item);
+        return item.isStoppable ? this.#operateUntilStopped(item) : this.#operate(item, this.#lifetime);
+      case "stop":
+        return void this.#stoppers.get(item.id)?.stop(new StatusError(item.reason.code, item.reason.message));
       case "tensor":
         this.#options.budget?.ensureRoom(byteLengthOf(item.tensor));
         return void this.#keep(item.id, [fromHost(item.tensor, this.#deviceOf(item), false, Owner.internal)], []);
@@ -121,48 +130,60 @@ export class Service {
     return this.#context.findDevice(device.replace(/^.*(?=\/device:)|^\/job:.*/, ""));
   }
 
-  #operate(item: OperationItem): Result | Promise<Result> {
+  #operateUntilStopped(item: OperationItem): Result | Promise<Result> {
+    const stopper = new Stopper(this.#lifetime);
+    const result = this.#operate(item, stopper);
+    if (!(result instanceof Promise)) return result;
+    this.#stoppers.set(item.id, stopper);
+    return result.finally(() => this.#stoppers.delete(item.id));
+  }
+
+  #operate(item: OperationItem, cancellation: Cancellation | undefined): Result | Promise<Result> {
     const { budget } = this.#options;
-    const context = this.#context;
+    const [context, device] = [this.#context, this.#deviceOf(item)];
     let outcome: Tensor | undefined;
-    const outputs = withAmbient(
-      { context, device: this.#deviceOf(item), tracer: undefined, recorders: NO_RECORDERS },
-      () =>
-        scoped(() => {
-          const inputs = item.inputs.map((input) => (isHandleId(input) ? this.tensorOf(input) : fromHost(input)));
-          const call = () =>
-            budget === undefined ? this.#call(item, inputs) : budget.during(() => this.#call(item, inputs));
-          const effects = new Effects();
-          const results = effects.watch(call);
-          // With no outputs to carry a late failure, the result has to.
-          const guarded = effects.guard(results.length > 0 ? results : [tensor(true)]);
-          budget?.noteWrites(inputs, results.length > 0);
-          if (results.length === 0)
-            outcome = isAvailable(guarded[0].value) ? undefined : guarded[0].share(Owner.internal);
-          const kept = results.length > 0 ? guarded.map((output) => output.share(Owner.internal)) : [];
-          this.#keep(item.id, kept, inputs);
-          return kept;
-        }),
+    const outputs = withAmbient({ context, device, cancellation, tracer: undefined, recorders: NO_RECORDERS }, () =>
+      scoped(() => {
+        const inputs = item.inputs.map((input) => (isHandleId(input) ? this.tensorOf(input) : fromHost(input)));
+        const call = () => this.#call(item, inputs);
+        const effects = new Effects();
+        const results = effects.watch(() => budget?.meter(inputs, item.isStoppable === true, call) ?? call());
+        // With no outputs to carry a late failure, the result has to.
+        const guarded = effects.guard(results.length > 0 ? results : [tensor(true)]);
+        budget?.noteInsertions(inputs, results.length > 0);
+        if (results.length === 0 && !isAvailable(guarded[0].value)) outcome = guarded[0].share(Owner.internal);
+        const kept = results.length > 0 ? guarded.map((output) => output.share(Owner.internal)) : [];
+        this.#keep(item.id, kept, inputs);
+        return kept;
+      }),
     );
     if (item.isFunction) endCall();
     if (outcome !== undefined) return awaitOutcome(outcome);
-    if (item.bytes !== undefined) return undefined;
+    if (item.bytes !== undefined && !item.isStoppable) return undefined;
     if (outputs.every(({ value }) => value.arrival === undefined)) return { shapes: outputs.map(({ shape }) => shape) };
-    return this.#awaitShapes(outputs);
+    return this.#awaitShapes(item.id, outputs);
   }
 
-  async #awaitShapes(outputs: readonly Tensor[]): Promise<Result> {
+  async #awaitShapes(op: number, outputs: readonly Tensor[]): Promise<Result> {
     // The client may free them meanwhile.
     const held = outputs.map((output) => output.share(Owner.internal));
     try {
       for (const output of held) await output.ready();
-      this.#options.budget?.keep(
-        outputs.filter(({ isDisposed }) => !isDisposed),
-        [],
-      );
+      this.#recharge(op, outputs);
       return { shapes: held.map(({ shape }) => shape) };
     } finally {
       for (const output of held) output.dispose();
+    }
+  }
+
+  /** Charges for outputs whose sizes have only now become known, or else frees them and throws. */
+  #recharge(op: number, outputs: readonly Tensor[]): void {
+    const sized = outputs.filter(({ isDisposed, dtype }) => !isDisposed && dtype !== "variant");
+    try {
+      this.#options.budget?.keep(sized, []);
+    } catch (error) {
+      for (const output of outputs.keys()) this.#free(keyOf({ op, output }));
+      throw error;
     }
   }
 
@@ -230,6 +251,7 @@ export class Service {
 
   /** Frees all that the client has here. The context is left to its owner. */
   close(): void {
+    this.#lifetime?.stop(new StatusError("ABORTED", "The context has been closed"));
     for (const key of this.#handles.keys()) this.#free(key);
     this.#failures.clear();
     this.#functions.clear();

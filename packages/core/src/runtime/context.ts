@@ -96,6 +96,8 @@ export class Context {
   readonly stepState = new StateStore();
   /** @internal Only while a call is being warmed up: what it uses in place of a variable. */
   declare readonly standInFor?: (variable: VariableState) => VariableState;
+  /** @internal Only where its memory is limited: whether it may take `bytes` more. */
+  declare hasRoomFor?: (bytes: number) => boolean;
   readonly #state = new StateStore();
   readonly #devices: Device[];
   readonly #defaultExecutor: Executor;

@@ -9,6 +9,7 @@ const FINISH_TIMEOUT_MS = 10_000;
 
 /** Calls to a worker, none of which outlasts it. */
 export class Connection implements Link {
+  readonly canStop = true;
   /** Told once, when the worker has died or been closed. */
   onLoss: ((error: StatusError) => void) | undefined;
   /** To stop a thread while Dawn maps a buffer can abort the whole process, so such a worker is asked first. */

@@ -17,7 +17,7 @@ import type { Context, Tensor } from "../../runtime/index.ts";
 import type { Attrs } from "../../table/index.ts";
 import { DTYPES, ensure, type HostTensor, partialSizeOf, StatusError } from "../../tensor/index.ts";
 import { Budget } from "../budget.ts";
-import type { OperationItem, Result } from "../messages.ts";
+import type { Failure, OperationItem, Result } from "../messages.ts";
 import { Service } from "../service.ts";
 import { type TaskAddress, taskName, taskNameOf, tasksOf } from "./addresses.ts";
 import type { Channel } from "./channel.ts";
@@ -25,6 +25,7 @@ import { handleFromWire, INLINE_OUTPUTS, operationFromWire, shapesToWire } from 
 
 const TRANSFER = /^_(?:Host)?(Send|Recv)$/;
 const NOTHING = create(QueueResponseSchema);
+const ABANDONED: Failure = { code: "CANCELLED", message: "The call was given up" };
 
 /** What a tensor will take once it is decoded. A few bytes on the wire can stand for a huge one. */
 function declaredBytes({ dtype, tensorShape }: TensorProto): number {
@@ -134,16 +135,28 @@ export class HostedContext {
     const item = operationFromWire({ ...operation, name: operation.name.replace(TRANSFER, "$1") });
     const isFromPeer = item.name === "Recv" && taskNameOf(String(item.attrs.send_device)) !== this.#ownTask;
     if (isFromPeer) return this.#fetch(item, signal);
-    if (item.id === INLINE_OUTPUTS) return this.#evaluate(item);
+    if (item.id === INLINE_OUTPUTS) return this.#evaluate(item, signal);
     const respond = (result: Result) => shapesToWire(result?.shapes, item.isFunction ? item.device : undefined);
     const result = this.#service.run(item);
-    return result instanceof Promise ? result.then(respond) : respond(result);
+    return result instanceof Promise ? this.#unlessAbandoned(item.id, result, signal).then(respond) : respond(result);
+  }
+
+  /** Stops the loops of the op `id` if its caller goes away before `result` has come. */
+  async #unlessAbandoned(id: number, result: Result | Promise<Result>, signal: AbortSignal): Promise<Result> {
+    const stop = () => this.#service.run({ kind: "stop", id, reason: ABANDONED });
+    signal.addEventListener("abort", stop);
+    if (signal.aborted) stop();
+    try {
+      return await result;
+    } finally {
+      signal.removeEventListener("abort", stop);
+    }
   }
 
   /** Gives an op's outputs themselves. */
-  async #evaluate(item: OperationItem): Promise<QueueResponse> {
+  async #evaluate(item: OperationItem, signal: AbortSignal): Promise<QueueResponse> {
     const id = --this.#lastScratchId;
-    const { shapes = [] } = (await this.#service.run({ ...item, id })) ?? {};
+    const { shapes = [] } = (await this.#unlessAbandoned(id, this.#service.run({ ...item, id }), signal)) ?? {};
     const handles = shapes.map((_, output) => ({ op: id, output }));
     try {
       const tensors = await Promise.all(handles.map((handle) => this.#service.tensorOf(handle).read()));

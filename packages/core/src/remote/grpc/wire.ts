@@ -1,5 +1,7 @@
 // Items and results, to and from the messages of TensorFlow's EagerService.
+
 import { create } from "@bufbuild/protobuf";
+import { functionsIn } from "../../devices/function-attrs.ts";
 import { attrsFromProto, attrToProto } from "../../formats/protobuf/attrs.ts";
 import type { AttrValue } from "../../formats/protobuf/generated/attr_value_pb.ts";
 import {
@@ -74,6 +76,8 @@ export function itemToWire(item: Item): QueueItem {
       return create(QueueItemSchema, { item: { case: "registerFunction", value: { functionDef: item.definition } } });
     case "remove":
       return create(QueueItemSchema, { item: { case: "removeFunction", value: { functionName: item.name } } });
+    case "stop":
+      throw invalidArgument("TensorFlow's protocol cannot stop an op");
   }
 }
 
@@ -108,6 +112,7 @@ export function operationFromWire({ id, name, device, isFunction, opInputs, attr
     attrs: named,
     outputs: [],
     bytes: undefined,
+    isStoppable: !hasOp(name) || functionsIn(name, named).length > 0,
   };
 }
 

@@ -13,7 +13,7 @@ import {
   tableName,
 } from "@eagerflow/core/formats";
 import { type OpBuilder, scoped, type Tensor } from "@eagerflow/core/runtime";
-import { type Attr, type AttrValue, lengthOf, type OpDefinition } from "@eagerflow/core/table";
+import { type Attr, type AttrValue, hasOp, lengthOf, type OpDefinition } from "@eagerflow/core/table";
 import { ensure, invalidArgument, StatusError } from "@eagerflow/core/tensor";
 import { live, Opaque } from "../convention/misuse.ts";
 import { PackedHandle } from "./handle.ts";
@@ -111,6 +111,11 @@ export class TFE_Op extends Opaque {
   /** @internal */
   addInputList(handles: readonly Tensor[]): void {
     const { definition, nextArgument } = this.builder;
+    if (!hasOp(definition.name)) {
+      // A function's inputs are one flat list, however they are grouped.
+      for (const handle of handles) this.addInput(handle);
+      return;
+    }
     ensure(
       nextArgument?.isList !== false,
       () => `${definition.name}: ${nextArgument?.name} takes one tensor, not a list`,

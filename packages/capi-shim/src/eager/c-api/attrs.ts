@@ -1,7 +1,7 @@
 // tensorflow/c/eager/c_api.h: the attrs of ops.
 import { create } from "@bufbuild/protobuf";
 import { AttrValueSchema, dtypeFromCode } from "@eagerflow/core/formats";
-import type { OpDefinition } from "@eagerflow/core/table";
+import { hasOp, type OpDefinition } from "@eagerflow/core/table";
 import { ensure } from "@eagerflow/core/tensor";
 import { TF_ATTR_INT, type TF_AttrType, type TF_DataType } from "../../constants.ts";
 import {
@@ -30,8 +30,13 @@ import { attrSetter, listSetter } from "../families.ts";
 
 // Attrs. Each keeps the first value that it is given, until the op is reset.
 
+/** The attrs that a call of any function takes. */
+const CALL_OPTIONS = ["executor_type", "config_proto"];
+const STRING = { kind: "string", isList: false } as const;
+
 function attrTypeOf(definition: OpDefinition, name: string, isList: Out<number>): TF_AttrType {
-  const declaration = declarationOf(definition, readString(name));
+  const isCallOption = !hasOp(definition.name) && CALL_OPTIONS.includes(name);
+  const declaration = isCallOption ? STRING : declarationOf(definition, readString(name));
   ensure(declaration, () => `${definition.name} has no attr named ${name}`);
   checkArray(isList)[0] = Number(declaration.isList);
   return ATTR_TYPES[declaration.kind];

@@ -2,11 +2,12 @@ import { create } from "@bufbuild/protobuf";
 import type { GraphFunction } from "../../graph/index.ts";
 import type { Context, Tensor } from "../../runtime/index.ts";
 import type { Attrs, UntypedEntry } from "../../table/index.ts";
-import { StatusError } from "../../tensor/index.ts";
+import { ensure, StatusError } from "../../tensor/index.ts";
 import { exportGraph } from "../graph-def/export.ts";
 import type { FunctionDef } from "../protobuf/generated/graph_pb.ts";
 import type { OpDef } from "../protobuf/generated/op_def_pb.ts";
 import { type RunMetadata, RunMetadataSchema } from "../protobuf/generated/session_pb.ts";
+import { isListArgument } from "./instantiation.ts";
 import { DefinedFunctions, functionName } from "./library.ts";
 
 /** The functions of a context. `context.op(name)` calls one, and so does an attr that names it. */
@@ -43,6 +44,7 @@ export class ContextFunctions extends DefinedFunctions {
   }
 
   protected override entryOf({ name, inputArg, outputArg }: OpDef): UntypedEntry {
+    const list = [...inputArg, ...outputArg].find(isListArgument);
     const results = <Item>(items: Item[]) => (outputArg.length === 1 ? items[0] : items);
     const run = (inputs: Readonly<Record<string, unknown>>, attrs: Attrs) => {
       this.require(name);
@@ -50,7 +52,11 @@ export class ContextFunctions extends DefinedFunctions {
       this.#called?.push(callee);
       return results(callee.call(inputArg.map((argument) => inputs[argument.name] as Tensor)));
     };
-    return { shape: () => results(outputArg.map(() => null)), isStateful: true, isTransparent: true, run };
+    const shape = () => {
+      ensure(!list, () => `Its argument ${list?.name} is a list, so only a graph or another function can call it`);
+      return results(outputArg.map(() => null));
+    };
+    return { shape, isStateful: true, isTransparent: true, run };
   }
 
   /** Starts or stops keeping the graph of each call. Stopping drops those that were kept. */

@@ -1,9 +1,13 @@
-// A function with attrs is a template. Its instance for some values of them has plain dtypes and no placeholders.
+// A function with attrs is a template. Its instance for some values of them has no lists and no placeholders.
 import { create } from "@bufbuild/protobuf";
 import { ensure, StatusError } from "../../tensor/index.ts";
 import { type AttrValue, AttrValueSchema, type NameAttrList } from "../protobuf/generated/attr_value_pb.ts";
 import type { FunctionDef } from "../protobuf/generated/graph_pb.ts";
 import type { OpDef, OpDef_ArgDef } from "../protobuf/generated/op_def_pb.ts";
+import type { DataType } from "../protobuf/generated/tensor_pb.ts";
+
+/** Far beyond any real list, and small enough that a corrupt length is refused at once. */
+const MAX_LIST_LENGTH = 2 ** 20;
 
 /** Attrs as a `NodeDef` holds them. */
 export type AttrProtos = Readonly<Record<string, AttrValue>>;
@@ -31,27 +35,72 @@ function substituted(attrs: AttrProtos, bindings: ReadonlyMap<string, AttrValue>
   return Object.fromEntries(Object.entries(attrs).map(([name, attr]) => [name, replaced(attr)]));
 }
 
-/** `template` under the name `name`, with its attrs filled in. */
+/** The dtype of each tensor that an argument stands for. */
+function typesOf(argument: OpDef_ArgDef, attrs: AttrProtos, owner: string): DataType[] {
+  const { name, type, typeAttr, numberAttr, typeListAttr } = argument;
+  const unsettled = (attr: string) => () => `The argument ${name} of ${owner} needs a valid attr ${attr}`;
+  if (typeListAttr) {
+    const types = attrs[typeListAttr]?.value;
+    ensure(types?.case === "list", unsettled(typeListAttr));
+    return types.value.type;
+  }
+  const element = typeAttr ? attrs[typeAttr]?.value : ({ case: "type", value: type } as const);
+  ensure(element?.case === "type", unsettled(typeAttr));
+  if (!numberAttr) return [element.value];
+  const count = attrs[numberAttr]?.value;
+  ensure(count?.case === "i" && count.value >= 0 && count.value <= MAX_LIST_LENGTH, unsettled(numberAttr));
+  return new Array(Number(count.value)).fill(element.value);
+}
+
+export function isListArgument({ numberAttr, typeListAttr }: OpDef_ArgDef): boolean {
+  return Boolean(numberAttr || typeListAttr);
+}
+
+/**
+ * `template` under the name `name`, with its attrs filled in, and an argument and an edge for each tensor of a list.
+ * A list's first item keeps its name, so a caller finds the others by counting from there.
+ */
 export function instantiate(
   template: FunctionDef,
   name: string,
   bindings: ReadonlyMap<string, AttrValue>,
+  signatureOf: (op: string) => OpDef | undefined,
 ): FunctionDef {
   const signature = template.signature as OpDef;
-  const typed = (argument: OpDef_ArgDef): OpDef_ArgDef => {
-    if (argument.numberAttr || argument.typeListAttr) {
-      const problem = `The argument ${argument.name} of function ${signature.name} is a list`;
-      throw new StatusError("UNIMPLEMENTED", `${problem}; give the function one argument for each tensor`);
-    }
-    if (!argument.typeAttr) return argument;
-    const bound = bindings.get(argument.typeAttr)?.value;
-    ensure(bound?.case === "type", () => `The attr ${argument.typeAttr} of function ${signature.name} must be a type`);
-    return { ...argument, typeAttr: "", type: bound.value };
+  const bound = Object.fromEntries(bindings);
+  const itemsOf = (argument: OpDef_ArgDef): OpDef_ArgDef[] =>
+    typesOf(argument, bound, `function ${signature.name}`).map((type, position) => {
+      const name = position === 0 ? argument.name : `${argument.name}/${position}`;
+      return { ...argument, name, type, typeAttr: "", numberAttr: "", typeListAttr: "" };
+    });
+  const parameters = new Map(signature.inputArg.map((argument) => [argument.name, itemsOf(argument)]));
+  const nodes = template.nodeDef.map((node) => ({ ...node, attr: substituted(node.attr, bindings) }));
+  const nodesByName = new Map(nodes.map((node) => [node.name, node]));
+
+  /** An edge that names a list stands for all its tensors. One that is wrong is left for the import to refuse. */
+  const expanded = (edge: string): string[] => {
+    const [source, part, index] = edge.split(":");
+    const items = parameters.get(source)?.map((item) => item.name);
+    if (items && part === undefined) return items;
+    if (items && /^\d+$/.test(part)) return [items[Number(part)] ?? edge];
+    const node = index === undefined ? nodesByName.get(source) : undefined;
+    const output = node && signatureOf(node.op)?.outputArg.find((argument) => argument.name === part);
+    if (!node || !output || !isListArgument(output)) return [edge];
+    return typesOf(output, node.attr, `node ${source}`).map((_, position) => `${edge}:${position}`);
   };
-  const [inputArg, outputArg] = [signature.inputArg.map(typed), signature.outputArg.map(typed)];
+  const results = signature.outputArg.flatMap((argument) => {
+    if (!Object.hasOwn(template.ret, argument.name)) return [];
+    const [items, edges] = [itemsOf(argument), expanded(template.ret[argument.name])];
+    ensure(items.length === edges.length, () => {
+      return `Function ${signature.name} gives ${edges.length} tensors for ${argument.name}, which has ${items.length}`;
+    });
+    return items.map((item, position) => [item.name, edges[position]]);
+  });
+  const [inputArg, outputArg] = [[...parameters.values()].flat(), signature.outputArg.flatMap(itemsOf)];
   return {
     ...template,
     signature: { ...signature, name, attr: [], inputArg, outputArg },
-    nodeDef: template.nodeDef.map((node) => ({ ...node, attr: substituted(node.attr, bindings) })),
+    nodeDef: nodes.map((node) => ({ ...node, input: node.input.flatMap(expanded) })),
+    ret: Object.fromEntries(results),
   };
 }

@@ -5,7 +5,7 @@ import { ensure } from "../../tensor/index.ts";
 import { importFunction } from "../graph-def/import.ts";
 import type { FunctionSource } from "../graph-def/nodes.ts";
 import { attrsToProto } from "../protobuf/attrs.ts";
-import { AttrValueSchema } from "../protobuf/generated/attr_value_pb.ts";
+import { type AttrValue, AttrValueSchema } from "../protobuf/generated/attr_value_pb.ts";
 import {
   type FunctionDef,
   type FunctionDefLibrary,
@@ -118,8 +118,16 @@ export class DefinedFunctions implements FunctionSource {
     if (!template?.signature?.attr.length) return name;
     const bindings = bindingsOf(template.signature, given);
     const key = `${name}[${[...bindings.values()].map((value) => toBinary(AttrValueSchema, value).join("."))}]`;
-    if (!this.#instances.has(key)) this.#instances.set(key, instantiate(template, key, bindings));
+    if (!this.#instances.has(key)) this.#instances.set(key, this.#instantiate(template, key, bindings));
     return key;
+  }
+
+  #instantiate(template: FunctionDef, name: string, bindings = new Map<string, AttrValue>()): FunctionDef {
+    return instantiate(template, name, bindings, (op) => this.#opDefOf(op));
+  }
+
+  #opDefOf(op: string): OpDef | undefined {
+    return this.signatureOf(op) ?? (hasOp(op) ? findOpDef(op) : undefined);
   }
 
   calleeOf({ op, attr }: NodeDef): string {
@@ -131,7 +139,7 @@ export class DefinedFunctions implements FunctionSource {
 
   /** Whether the op or function called `op` has state. */
   isStateful(op: string): boolean {
-    return this.signatureOf(op)?.isStateful ?? (hasOp(op) && findOpDef(op).isStateful);
+    return this.#opDefOf(op)?.isStateful ?? false;
   }
 
   /** As in TensorFlow, a call runs every node with state, whether or not it is a control output. */
@@ -145,9 +153,13 @@ export class DefinedFunctions implements FunctionSource {
   find(name: string, attrs: Attrs = {}): GraphFunction | undefined {
     const isTemplate = Boolean(this.#definitions.get(name)?.signature?.attr.length);
     const key = isTemplate ? this.#instanceName(name, attrsToProto(attrs, this.opOf(name)?.attrs)) : name;
-    const definition = this.#imported.has(key) ? undefined : (this.#instances.get(key) ?? this.#definitions.get(key));
-    if (definition !== undefined)
-      this.#imported.set(key, importFunction(this.#withEffects(definition), { functions: this }));
+    if (this.#imported.has(key)) return this.#imported.get(key);
+    const plain = this.#definitions.get(key);
+    const instance = plain === undefined ? this.#instances.get(key) : this.#instantiate(plain, key);
+    if (instance === undefined) return undefined;
+    // Only its callee's instance tells where each output of a call starts.
+    const nodeDef = instance.nodeDef.map((node) => ({ ...node, op: this.#instanceName(node.op, node.attr) }));
+    this.#imported.set(key, importFunction(this.#withEffects({ ...instance, nodeDef }), { functions: this }));
     return this.#imported.get(key);
   }
 

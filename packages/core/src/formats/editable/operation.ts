@@ -1,7 +1,8 @@
 import type { GraphNode, Output } from "../../graph/index.ts";
 import type { TensorType } from "../../runtime/index.ts";
-import { type Argument, flatArguments, lengthOf, type OpDefinition } from "../../table/index.ts";
+import { type Argument, type Attrs, flatArguments, lengthOf, type OpDefinition } from "../../table/index.ts";
 import { ensure, StatusError } from "../../tensor/index.ts";
+import { attrFromProto } from "../protobuf/attrs.ts";
 import type { AttrValue } from "../protobuf/generated/attr_value_pb.ts";
 import type { NodeDef } from "../protobuf/generated/graph_pb.ts";
 import { opDefOf } from "../protobuf/op-defs.ts";
@@ -93,18 +94,28 @@ export class Operation {
     );
   }
 
+  /** Those that give the lengths of its lists. The node for a call of a function has other attrs than the function. */
+  get #sizingAttrs(): Attrs {
+    const { definition, attrs } = this.node.prototype;
+    if (definition === this.signature) return attrs;
+    const sizes = Object.entries(this.definition.attr).filter(
+      ([, { value }]) => value.case === "i" || value.case === "list",
+    );
+    return { ...attrs, ...Object.fromEntries(sizes.map(([name, proto]) => [name, attrFromProto(proto)])) };
+  }
+
   /** How many tensors the input or output that the `OpDef` calls `name` stands for. */
   argumentLength(side: "inputs" | "outputs", name: string): number {
     const isNamed = (known: string) => (side === "inputs" ? opDefName(this.op, known) : known) === name;
     const argument = this.signature?.[side].find((each) => isNamed(each.name));
     ensure(argument, () => `${this.op} has nothing named ${name} among its ${side}`);
-    return lengthOf(argument, this.node.prototype.attrs);
+    return lengthOf(argument, this.#sizingAttrs);
   }
 
   /** How a `FunctionDef` names an output: `argument:index`, where the index counts within that argument. */
   outputName(index: number): string {
     ensure(this.signature, () => `No op is named ${this.op} (at node ${this.name})`);
-    const owners = flatArguments(this.signature.outputs, this.node.prototype.attrs);
+    const owners = flatArguments(this.signature.outputs, this.#sizingAttrs);
     return `${owners[index].name}:${index - owners.indexOf(owners[index])}`;
   }
 

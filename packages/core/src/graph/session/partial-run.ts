@@ -7,6 +7,20 @@ import type { GraphFunction } from "../function.ts";
 import { type GraphNode, type Output, prune } from "../graph.ts";
 import type { Session } from "./session.ts";
 
+/** Those of `nodes` that must have run if `outputs` have values. What is behind a merge or in a loop need not have. */
+function surelyLive(nodes: ReadonlySet<GraphNode>, outputs: readonly Output[]): Set<GraphNode> {
+  const live = new Set(outputs.map(({ node }) => node).filter((node) => nodes.has(node)));
+  for (const node of live) {
+    if ((kindOf(node) ?? "Switch") !== "Switch") continue;
+    for (const source of sourcesOf(node)) if (nodes.has(source)) live.add(source);
+  }
+  return live;
+}
+
+function sourcesOf({ inputs, controlInputs }: GraphNode): GraphNode[] {
+  return [...inputs.map(({ node }) => node), ...controlInputs];
+}
+
 export class PartialRun {
   /** The whole run, in a graph of its own from which the finished nodes are cut. */
   readonly #whole: GraphFunction;
@@ -15,7 +29,7 @@ export class PartialRun {
   readonly #pendingFetches: Map<Output, Output>;
   readonly #values = new Map<Output, Tensor>();
   readonly #finished = new Set<GraphNode>();
-  /** The nodes in or after a branch or a loop. They may have no value, so each stage runs those that it needs. */
+  /** The nodes in or after a branch or a loop. They may have no value, so one is kept only once a fetch shows that it has. */
   readonly #conditional = new Set<GraphNode>();
   #isOver = false;
 
@@ -29,8 +43,7 @@ export class PartialRun {
       this.#values.set(definition.inputs[feeds.length + position], session.tensorOf(node).share(Owner.cache));
     }
     for (const node of definition.nodes) {
-      const sources = [...node.inputs.map((input) => input.node), ...node.controlInputs];
-      if (kindOf(node) || sources.some((source) => this.#conditional.has(source))) this.#conditional.add(node);
+      if (kindOf(node) || sourcesOf(node).some((source) => this.#conditional.has(source))) this.#conditional.add(node);
     }
   }
 
@@ -78,6 +91,7 @@ export class PartialRun {
   #run(nodes: ReadonlySet<GraphNode>, outputs: readonly Output[], targets: readonly GraphNode[]): Tensor[] {
     const { name, graph, nodes: all } = this.#whole;
     for (const node of nodes) if (!this.#conditional.has(node)) this.#finished.add(node);
+    for (const node of surelyLive(nodes, outputs)) if (kindOf(node) !== "Switch") this.#finished.add(node);
     const rest = all.filter((node) => !this.#finished.has(node));
     const wanted = new Set([...rest.flatMap(({ inputs }) => inputs), ...this.#pendingFetches.values()]);
     const kept = [...wanted].filter((output) => this.#finished.has(output.node) && !this.#values.has(output));

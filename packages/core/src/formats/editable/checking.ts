@@ -4,7 +4,7 @@ import { Graph, type GraphNode, inferShapes, type Output } from "../../graph/ind
 import { checkEdges } from "../../graph/session/index.ts";
 import { SMALL_INTEGER_SIZE, tensorType } from "../../runtime/index.ts";
 import { type Attr, type AttrKind, type AttrValue, findOp, type OpDefinition } from "../../table/index.ts";
-import { decodeNumbers, ensure, hostTensor, INDEX_TYPES, mergeShapes } from "../../tensor/index.ts";
+import { decodeNumbers, ensure, hostTensor, INDEX_TYPES, mergeShapes, type PartialShape } from "../../tensor/index.ts";
 import { unfused } from "../graph-def/fused.ts";
 import { importNodes } from "../graph-def/nodes.ts";
 import { modernized } from "../graph-def/stand-ins.ts";
@@ -101,6 +101,14 @@ function checkVariableUse({ op, inputs: [handle, value], attrs }: GraphNode): vo
   if (op.startsWith("Assign")) mergeShapes(held.shape, value.type.shape, "the variable and value");
 }
 
+/** A feed may replace the default, so later nodes can count only on the declared shape. */
+function forgetDefault(node: GraphNode): void {
+  const [output, declared] = [node.output(), node.attrs.shape as PartialShape];
+  mergeShapes(output.type.shape, declared, "its default and its shape");
+  output.type = tensorType(output.dtype, declared);
+  output.partialValues = undefined;
+}
+
 /** `translate`, with the edges checked and the shapes inferred. A back edge has no port yet. */
 export function analyse(
   definition: NodeDef,
@@ -126,6 +134,7 @@ export function analyse(
   for (const [position, port] of ports.entries()) if (port && roles[position] !== "data") foldInput(port);
   checkVariableUse(last);
   for (const node of nodes) inferShapes(node);
+  if (last.op === "PlaceholderWithDefault") forgetDefault(last);
   return last;
 }
 

@@ -7,7 +7,7 @@ import { type Closure, FunctionTracer, type GraphNode, type Output, prune } from
 import { recorded, spread, where } from "../../graph/pullback.ts";
 import { dispose, execute, fromHost, invoke, scoped, type Tensor } from "../../runtime/index.ts";
 import { type Attrs, findOp, type OpDefinition } from "../../table/index.ts";
-import { ensure, type HostTensor, INDEX_TYPES } from "../../tensor/index.ts";
+import { ensure, type HostTensor, INDEX_TYPES, StatusError } from "../../tensor/index.ts";
 import { Exporter } from "../graph-def/export.ts";
 import { attrsToProto } from "../protobuf/attrs.ts";
 import { FunctionDefLibrarySchema, NodeDefSchema } from "../protobuf/generated/graph_pb.ts";
@@ -53,9 +53,24 @@ function stepsBetween({ sources, targets }: GradientRequest): Step[] {
   });
 }
 
+/** What is computed from integer sources without leaving the integers. A tape would not follow it. */
+function integersAfter(sources: readonly Port[], steps: readonly Step[]): Port[] {
+  const isInteger = (port: Port) => /^u?int/.test(outputAt(port).dtype);
+  const reached = new Set(sources.filter(isInteger).map(outputAt));
+  return steps.flatMap((step) => {
+    const ports = step.inputs.some((input) => reached.has(outputAt(input))) ? portsOf(step).filter(isInteger) : [];
+    for (const port of ports) reached.add(outputAt(port));
+    return ports;
+  });
+}
+
 /** For a call, a branch or a loop: it runs again under a tape, which sees inside it. */
 function recomputing(definition: OpDefinition, attrs: Attrs, inputs: Tensor[]): TapeEntry["backward"] {
   return (upstream, isConnected, isWanted) => {
+    if (inputs.some(({ dtype }, position) => isWanted[position] && !isDifferentiable(dtype))) {
+      const problem = `An integer's gradient cannot pass through ${definition.name}`;
+      throw new StatusError("UNIMPLEMENTED", `${problem}; make the source a float`);
+    }
     // An input that is given twice has a gradient for each place.
     const distinct = inputs.map((input) => invoke("Identity", { input }));
     const call = (operands: Tensor[]) => execute(definition, operands, attrs);
@@ -113,11 +128,8 @@ function traceGradients(graph: EditableGraph, request: GradientRequest): Traced 
       const seeds = targets
         .map(symbolFor)
         .map((x, at) => [x.id, upstream ? symbolFor(upstream[at]) : invoke("OnesLike", { x })] as const);
-      return backpropagate(
-        entries,
-        seeds,
-        sources.map((source) => symbolFor(source).id),
-      );
+      const followed = [...sources, ...integersAfter(sources, steps)].map((port) => symbolFor(port).id);
+      return backpropagate(entries, seeds, followed).slice(0, sources.length);
     });
     const closure = tracer.finish(gradients.filter((gradient) => gradient !== null));
     traced = { ...closure, ports, isConnected: gradients.map(Boolean) };
@@ -130,10 +142,6 @@ function traceGradients(graph: EditableGraph, request: GradientRequest): Traced 
 export function addGradients(graph: EditableGraph, request: GradientRequest): (Port | null)[] {
   const { targets, sources, upstream = [], prefix } = request;
   for (const port of [...targets, ...sources, ...upstream]) outputAt({ oper: graph.own(port.oper), index: port.index });
-  for (const source of sources) {
-    const { dtype } = outputAt(source);
-    ensure(isDifferentiable(dtype), () => `${edgeName(source)} is ${dtype}, which has no gradient; cast it to a float`);
-  }
   ensure(prefix === undefined || !graph.usesName(prefix), () => `The graph already uses the prefix ${prefix}`);
   const scope = prefix ?? graph.unusedName("gradients");
   const { definition, captures, ports, isConnected } = traceGradients(graph, request);

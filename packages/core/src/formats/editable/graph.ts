@@ -73,11 +73,15 @@ export class EditableGraph {
     };
     for (const definition of order) {
       const ports = definition.input.filter((edge) => !edge.startsWith("^")).map(portOf);
-      added.set(definition.name, this.#create({ ...definition, input: [] }, ports, options));
+      const oper = this.#create({ ...definition, input: [] }, ports, options);
+      // A later node may evaluate it. Its sources learn of it only once nothing can fail.
+      if (oper.mayBeConstant) for (const port of ports) oper.inputs.push(port as Port);
+      added.set(definition.name, oper);
     }
     options.verify?.(added);
     for (const { name, input } of order) {
       const oper = added.get(name) as Operation;
+      oper.inputs.length = 0;
       for (const edge of input) {
         const source = portOf(edge) as Port;
         if (edge.startsWith("^")) oper.addControlInput(source.oper);

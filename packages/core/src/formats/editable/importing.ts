@@ -39,7 +39,8 @@ export interface ImportResults {
   readonly missing: readonly TensorName[];
 }
 
-const NODE_NAME = /^[A-Za-z0-9.][\w.\-/>]*$/;
+/** The names that an import or a session takes. */
+export const NODE_NAME = /^[A-Za-z0-9.][\w.\-/>]*$/;
 
 const keyOf = ({ name, index }: TensorName) => `${name}:${index}`;
 

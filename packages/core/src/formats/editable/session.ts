@@ -12,7 +12,7 @@ import { type RunMetadata, RunMetadataSchema, type RunOptions } from "../protobu
 import { type OpenModel, openSavedModel } from "../saved-model/opening.ts";
 import { findOutput } from "../signatures.ts";
 import type { EditableGraph } from "./graph.ts";
-import { importInto } from "./importing.ts";
+import { importInto, NODE_NAME } from "./importing.ts";
 import { DefinedFunctions, functionName } from "./library.ts";
 
 /** Tensors are named `node:index`, and targets `node`. */
@@ -97,7 +97,10 @@ export class GraphSession {
     library.function = library.function.filter((each) => !this.#functions.definitionOf(functionName(each)));
     this.#functions.addLibrary(library);
     const nodes = operations.slice(this.#copiedCount).map((oper) => oper.toNodeDef());
-    for (const node of nodes) node.device = this.#deviceFor(node.device);
+    for (const node of nodes) {
+      ensure(NODE_NAME.test(node.name), () => `"${node.name}" cannot be a node's name`);
+      node.device = this.#deviceFor(node.device);
+    }
     const { graph } = this.#session;
     const external = (edge: string) => {
       const source = graph.node(sourceOf(edge));
@@ -117,6 +120,7 @@ export class GraphSession {
   #target(name: string): GraphNode {
     const node = this.#session.graph.node(sourceOf(name));
     if (node === undefined) throw new StatusError("NOT_FOUND", `The graph has no node ${name} to run`);
+    ensure(node.op !== "Placeholder", () => `${name} is a placeholder, which can be fed but not run`);
     return node;
   }
 

@@ -57,6 +57,18 @@ test("a function found by its path shares the model's variables with the signatu
   expect(() => c.TF_ConcreteFunctionListSize(list)).toThrow(/deleted/);
 });
 
+test("functions capture an asset, a constant and a table", async () => {
+  const model = await c.TF_LoadSavedModel(h.fixture("captures"), await h.context(), s);
+  const call = (path, ...inputs) =>
+    h.outcome(
+      c.TF_ConcreteFunctionMakeCallOp(c.TF_GetSavedModelConcreteFunction(model, path, s), inputs, inputs.length, s),
+    );
+  expect(await call("text")).toBe('STRING[]{"red\\ngreen\\n"}');
+  expect(await call("pick", h.handle(150, c.TF_INT32))).toBe("FLOAT[]{150}");
+  expect(await call("find", h.handle("green", c.TF_STRING))).toBe("INT64[]{1}");
+  c.TF_DeleteSavedModel(model);
+});
+
 test("a new shape has an unknown rank", () => {
   const shape = c.TF_NewShape();
   expect(c.TF_ShapeDims(shape)).toBe(-1);

@@ -121,7 +121,7 @@ export const TF_AllocateOutput = reporting(
     allocateOutput(context, index, dims, num_dims),
 );
 
-/** It always allocates, and so sets `forwarded_input` to -1. */
+/** The output starts with the elements of the first candidate that nothing else holds. `forwarded_input` is that, or -1. */
 export const TF_ForwardInputOrAllocateOutput = reporting(
   "TF_ForwardInputOrAllocateOutput",
   null,
@@ -135,9 +135,16 @@ export const TF_ForwardInputOrAllocateOutput = reporting(
     forwarded_input: Out<number> | null,
   ) => {
     const { length } = liveKernelContext(context).slots.inputs;
-    readArray(candidate_input_indices, num_candidate_input_indices, (index) => checkIndex(index, length));
-    if (forwarded_input !== null) checkArray(forwarded_input)[0] = -1;
-    return allocateOutput(context, output_index, output_dims, output_num_dims);
+    const candidates = readArray(candidate_input_indices, num_candidate_input_indices, (at) => checkIndex(at, length));
+    const output = allocateOutput(context, output_index, output_dims, output_num_dims);
+    const forwarded = candidates.find((index) => context.canForward(index, output));
+    if (forwarded_input !== null) checkArray(forwarded_input)[0] = forwarded ?? -1;
+    if (forwarded === undefined) return output;
+    const input = context.input(forwarded);
+    input.shape = output.shape;
+    output.become(input);
+    context.setOutput(output_index, output);
+    return output;
   },
 );
 

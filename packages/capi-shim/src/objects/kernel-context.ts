@@ -3,7 +3,7 @@ import type { KernelCall, KernelRegistration } from "@eagerflow/core/extend";
 import { declaredOpDefs, dtypeFromCode, dtypeToCode, type OpDef_ArgDef, opDefName } from "@eagerflow/core/formats";
 import { ambient, type Context, fromHost, Owner, Tensor, VariableState } from "@eagerflow/core/runtime";
 import { flatArguments, flatDTypes } from "@eagerflow/core/table";
-import { type DType, ensure, type HostTensor, isOpaque, type Shape, StatusError } from "@eagerflow/core/tensor";
+import { type DType, ensure, type HostTensor, isOpaque, type Shape, StatusError, sizeOf } from "@eagerflow/core/tensor";
 import type { TF_DataType } from "../constants.ts";
 import { readInteger } from "../convention/arguments.ts";
 import { live, Opaque } from "../convention/misuse.ts";
@@ -26,6 +26,8 @@ const opaqueContents = new WeakMap<Allocation, Tensor>();
 /** Each call of a function or run of a session has its own collector of effects, which therefore stands for the step. */
 const stepIds = new WeakMap<object, number>();
 let lastStepId = 0;
+/** The op or schedule that passes an input has one, and so has the scope in which the kernel runs. */
+const HANDLES_OF_A_CALL = 2;
 
 export function allocateTensor(type: TF_DataType, shape: Shape): TF_Tensor {
   return new TF_Tensor(type, shape, allocate(type, bytesNeeded(type, shape)));
@@ -140,6 +142,13 @@ export class TF_OpKernelContext extends Opaque {
     if (this.slot("inputs", index).isReference) return this.borrow(this.variable(index));
     this.#inputs[index] ??= copyToHost(this.call.inputs[index]);
     return alias(this.#inputs[index]);
+  }
+
+  /** @internal Whether an input is as large as `output`, of its dtype, and held by nothing but this call. */
+  canForward(index: number, output: TF_Tensor): boolean {
+    const { dtype, size, value } = this.call.inputs[index];
+    const isHeld = value.handles > HANDLES_OF_A_CALL || (this.#inputs[index]?.allocation.owners ?? 0) > 1;
+    return !isHeld && !isOpaque(dtype) && dtypeToCode(dtype) === output.type && size === sizeOf(output.shape);
   }
 
   /** @internal */

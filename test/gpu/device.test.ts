@@ -194,12 +194,17 @@ describe.runIf(inject("hasGpu"))("a device", () => {
     const addOne = adder(backend, 1);
     const input = filled(1);
     const popErrorScope = vi.spyOn(device, "popErrorScope");
-    vi.spyOn(device, "createBuffer").mockImplementationOnce(({ usage }) =>
-      device.createBuffer({ usage, size: 2 ** 40 }),
-    );
-    popErrorScope.mockImplementationOnce(() =>
-      device.popErrorScope().then(() => ({ message: "no memory left" }) as GPUError),
-    );
+    const createBuffer = vi.spyOn(device, "createBuffer");
+    const failNext = () =>
+      createBuffer.mockImplementationOnce(({ usage }) => {
+        popErrorScope.mockImplementationOnce(() =>
+          device.popErrorScope().then(() => ({ message: "no memory left" }) as GPUError),
+        );
+        return device.createBuffer({ usage, size: 2 ** 40 });
+      });
+    failNext();
+    // The second attempt follows this wait.
+    vi.spyOn(device.queue, "onSubmittedWorkDone").mockImplementationOnce(async () => void failNext());
     const lost = addOne(input);
     const [dependent, independent] = [addOne(lost), addOne(input)];
     await expect(first(dependent)).rejects.toMatchObject(failure("RESOURCE_EXHAUSTED", /no memory left/));

@@ -34,7 +34,10 @@ export async function loseAtEach(stage: keyof typeof STAGES): Promise<number> {
       return losses;
     }
     assert.ok(isLoss(outcomes[1].reason), `the pending read gave ${outcomes[1].reason}`);
-    assert.ok(outcomes[0].value?.[0] === 4 * SIZE || isLoss(outcomes[0].reason));
+    assert.ok(
+      outcomes[0].value?.[0] === 4 * SIZE || isLoss(outcomes[0].reason),
+      `the loss gave ${outcomes[0].reason ?? outcomes[0].value}`,
+    );
     await assert.rejects(loss.mul(weights).data(), isLoss);
     const context = await start();
     assert.deepEqual(reasons.splice(0).map(isLoss), [true]);

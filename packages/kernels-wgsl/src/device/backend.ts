@@ -228,7 +228,8 @@ export class GpuBackend implements Backend<GpuBuffer, Program> {
       // Mapping and copying throw a `RangeError` when the host has no room.
       throw toStatusError(error, "RESOURCE_EXHAUSTED");
     } finally {
-      if (block.buffer.mapState === "mapped") block.buffer.unmap();
+      // Deno throws at unmapping a buffer of a lost device.
+      if (!this.loss && block.buffer.mapState === "mapped") block.buffer.unmap();
       this.#staging.give(block);
       this.#sweepLater();
     }

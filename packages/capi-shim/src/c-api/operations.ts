@@ -1,10 +1,10 @@
 // tensorflow/c/c_api.h: an operation's name and edges, and changing a finished one.
-import { AttrValueSchema, dtypeToCode, NodeDefSchema } from "@eagerflow/core/formats";
+import { AttrValueSchema, NodeDefSchema } from "@eagerflow/core/formats";
 import { type Operation, outputAt, type Port } from "@eagerflow/core/formats/editable";
 import type { TF_DataType } from "../constants.ts";
 import { checkIndex, type Out, readString } from "../convention/arguments.ts";
 import { plain, reporting } from "../convention/functions.ts";
-import { writeItems } from "../convention/results.ts";
+import { typeCodeOf, writeItems } from "../convention/results.ts";
 import { readBuffer, readMessage, type TF_Buffer, writeMessage } from "../objects/buffer.ts";
 import {
   liveGraph,
@@ -16,9 +16,6 @@ import {
   type TF_Output,
   toOutput,
 } from "../objects/graph.ts";
-
-/** A reference's `DataType` is this much more than that of the values in its variable. */
-const REFERENCE_OFFSET = 100;
 
 function getter<Result>(name: string, get: (oper: Operation) => Result) {
   return plain(name, (oper: TF_Operation) => get(liveOperation(oper)));
@@ -59,13 +56,13 @@ export const TF_OperationNumControlOutputs = getter(
 /** That of a reference variable is 100 more than the dtype of its values. */
 export const TF_OperationOutputType = plain("TF_OperationOutputType", (oper_out: TF_Output): TF_DataType => {
   const port = readOutput(oper_out);
-  return dtypeToCode(outputAt(port).dtype) + (port.oper.isReference("outputs", port.index) ? REFERENCE_OFFSET : 0);
+  return typeCodeOf(outputAt(port).dtype, port.oper.isReference("outputs", port.index));
 });
 
 /** As `TF_OperationOutputType`. */
 export const TF_OperationInputType = plain("TF_OperationInputType", (oper_in: TF_Input): TF_DataType => {
   const { oper, index } = readPort(oper_in);
-  return dtypeToCode(outputAt(sourceOf(oper_in)).dtype) + (oper.isReference("inputs", index) ? REFERENCE_OFFSET : 0);
+  return typeCodeOf(outputAt(sourceOf(oper_in)).dtype, oper.isReference("inputs", index));
 });
 
 function lengthGetter(name: string, side: "inputs" | "outputs") {

@@ -276,7 +276,7 @@ const byName = family(
 export const TF_SessionRun = byOutput.run("TF_SessionRun");
 /** Declares a run that will be fed and fetched in stages, and writes its handle. */
 export const TF_SessionPRunSetup = byOutput.setUp("TF_SessionPRunSetup");
-/** One stage of a partial run. Each input and output is given once, and no node runs twice. */
+/** One stage of a partial run. Each input and output is given once. */
 export const TF_SessionPRun = byOutput.stage("TF_SessionPRun");
 /** The devices that its nodes may ask for. */
 export const TF_SessionListDevices = byOutput.devices("TF_SessionListDevices");

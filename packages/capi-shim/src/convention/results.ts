@@ -1,5 +1,6 @@
 // Giving C's results: wide integers, views of strings, and lists of strings in the caller's storage.
-import { ensure } from "@eagerflow/core/tensor";
+import { dtypeToCode } from "@eagerflow/core/formats";
+import { type DType, ensure } from "@eagerflow/core/tensor";
 import { checkArray, checkLength, type Int64, type Out, readBytes, readSize } from "./arguments.ts";
 
 /** A string with its length in bytes. */
@@ -18,6 +19,13 @@ export function utf8(text: string): Uint8Array {
 export function toInt64(value: Int64): Int64 {
   const wrapped = BigInt.asIntN(64, BigInt(value));
   return Number.isSafeInteger(Number(wrapped)) ? Number(wrapped) : wrapped;
+}
+
+/** What TensorFlow adds to a dtype's code for a reference to it. */
+const REFERENCE_OFFSET = 100;
+
+export function typeCodeOf(dtype: DType, isReference: boolean): number {
+  return dtypeToCode(dtype) + (isReference ? REFERENCE_OFFSET : 0);
 }
 
 export function stringView(data: string): TF_StringView {

@@ -16,15 +16,13 @@ import {
 import { errorIn } from "../convention/callbacks.ts";
 import { begin, plain, report, reporting } from "../convention/functions.ts";
 import { live, unexpected } from "../convention/misuse.ts";
+import { typeCodeOf } from "../convention/results.ts";
 import { allocateTensor, liveKernelContext, type TF_OpKernelContext } from "../objects/kernel-context.ts";
 import { TF_Status } from "../objects/status.ts";
 import { readDimensions, TF_Tensor } from "../objects/tensor.ts";
 
 type Context = TF_OpKernelContext;
 type Side = "inputs" | "outputs";
-
-/** What TensorFlow adds to a dtype's code for a reference to it. */
-const REFERENCE_OFFSET = 100;
 
 /** Makes the op fail with the code and message of `status`. The first failure counts. */
 export const TF_OpKernelContext_Failure = plain("TF_OpKernelContext_Failure", (ctx: Context, status: TF_Status): void =>
@@ -41,7 +39,7 @@ function typeGetter(name: string, side: Side) {
   return plain(name, (ctx: Context, index: number): TF_DataType => {
     const slots = liveKernelContext(ctx).slots[side];
     const { dtype, isReference } = slots[checkIndex(index, slots.length)];
-    return dtypeToCode(dtype) + (isReference ? REFERENCE_OFFSET : 0);
+    return typeCodeOf(dtype, isReference);
   });
 }
 

@@ -68,7 +68,7 @@ export const TFE_OpGetFlatInputCount = opGetter("TFE_OpGetFlatInputCount", -1, (
 export const TFE_OpGetFlatInput = reporting(
   "TFE_OpGetFlatInput",
   null,
-  (op: TFE_Op, index: number): TFE_TensorHandle => op.inputAt(checkIndex(index, liveOp(op).builder.inputs.length)),
+  (op: TFE_Op, index: number): TFE_TensorHandle => liveOp(op).inputAt(checkIndex(index, op.builder.inputs.length)),
 );
 
 /** How many tensors the input stands for, given the attrs so far. */

@@ -21,7 +21,10 @@ export function callsFor(device: string): Call[][] {
   return [...byOp.values()];
 }
 
-function difference(actual: Reading, { name, dtype, shape, values, tolerance }: Expected): string | undefined {
+function difference(
+  actual: Reading,
+  { name, dtype, shape, values, tolerance, mayOverflow }: Expected,
+): string | undefined {
   if (`${actual.dtype}[${actual.shape}]` !== `${dtype}[${shape}]`) {
     return `${name} is ${actual.dtype}[${actual.shape}], not ${dtype}[${shape}]`;
   }
@@ -30,6 +33,7 @@ function difference(actual: Reading, { name, dtype, shape, values, tolerance }: 
     const [found, expected] = [actual.values[at], values[at]];
     if (found === expected || Object.is(found, expected) || Math.abs(Number(found) - Number(expected)) < slack)
       continue;
+    if (mayOverflow && !Number.isFinite(found) && !Number.isFinite(expected)) continue;
     return `${name} [${shape}] has ${found} at ${at}, not ${expected}`;
   }
   return undefined;

@@ -44,6 +44,8 @@ interface Link {
 export interface Expected extends Reading {
   readonly name: string;
   readonly tolerance: number;
+  /** A long computation that overflows gives an infinity or NaN, by the order of its sums. */
+  readonly mayOverflow: boolean;
 }
 
 export interface Instruction extends Omit<Step, "link"> {
@@ -58,6 +60,7 @@ export interface Reading {
 }
 
 const MAX_STRETCHED_ELEMENTS = 5000;
+const SOLVERS = /Solve|Inverse|Determinant|SquareRoot|Svd|Eig|Qr/;
 const raw = tf.raw as unknown as Record<string, (args: object) => tf.Tensor | tf.Tensor[]>;
 
 const toleranceOf = (dtype: string): number =>
@@ -147,7 +150,7 @@ function performTidily(instruction: Instruction, results: readonly tf.Tensor[]):
 
 function* candidatesFor(step: Step, base: Call, stretch: number, link: Link | undefined): Generator<Instruction> {
   // Repeated or shuffled rows can make a system nearly singular, and its gradient then magnifies rounding without limit.
-  if (step.isDifferentiated && /Solve|Inverse|Determinant|SquareRoot|Svd|Eig|Qr/.test(base.op)) {
+  if (step.isDifferentiated && SOLVERS.test(base.op)) {
     yield { ...step, call: base, link: undefined };
     return;
   }
@@ -178,10 +181,11 @@ export async function rehearse({ steps }: Program, stretch: number, callsByOp: r
       try {
         made = performTidily(instruction, results);
         const { call } = instruction;
+        const mayOverflow = instruction.isDifferentiated && SOLVERS.test(call.op);
         const roughest = Math.max(...[...made, ...operandsOf(call)].map(({ dtype }) => toleranceOf(dtype)));
         for (const [at, reading] of (await Promise.all(made.map(read))).entries()) {
           const name = `${call.op} of ${call.dtype}, result ${at}`;
-          readings.push({ ...reading, name, tolerance: toleranceOf(reading.dtype) && roughest });
+          readings.push({ ...reading, name, tolerance: toleranceOf(reading.dtype) && roughest, mayOverflow });
         }
         results.push(...made);
         instructions.push(instruction);

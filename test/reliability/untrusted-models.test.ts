@@ -143,6 +143,10 @@ describe("declared sizes", () => {
     );
   });
 
+  test("a node with neither its input nor that input's dtype is refused", async () => {
+    await expect(run([node("y", "Identity")])).rejects.toEqual(status("NOT_FOUND", "attr T is not set"));
+  });
+
   test("a rank past 254 is refused", async () => {
     await expect(run([constant("y", FLOAT, new Array(255).fill(1), [1])])).rejects.toEqual(
       status("INVALID_ARGUMENT", "254"),

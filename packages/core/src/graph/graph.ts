@@ -101,12 +101,8 @@ export class GraphNode {
       const { definition } = this;
       const defaults = Object.entries(definition.attrs).map(([name, declaration]) => [name, declaration.default]);
       const dtypes = flatDTypes(definition.inputs, { ...Object.fromEntries(defaults), ...this.attrs });
-      ensure(
-        dtypes.every((dtype, at) => dtype ?? this.inputs[at]),
-        () => `Node ${this.name} lacks an input`,
-      );
       const inputs = dtypes.map((dtype, position) => ({
-        type: tensorType(dtype ?? this.inputs[position].dtype, null),
+        type: tensorType(dtype ?? this.inputs[position]?.dtype, null),
       }));
       this.#prototype = prototypeOf(definition, inputs, this.attrs);
     }

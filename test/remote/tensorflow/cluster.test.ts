@@ -6,9 +6,10 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import * as tf from "eagerflow";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { trainReplicas } from "../../../examples/cluster/training.ts";
 import { loadEmbedded } from "../../../examples/digits/data.ts";
+import { Channel } from "../../../packages/core/src/remote/grpc/channel.ts";
 import { root } from "../../../scripts/hosts/programs.ts";
 import {
   isIsolated,
@@ -200,6 +201,9 @@ function withServers() {
     await tf.currentContext().wait();
     servers[1].kill("SIGSTOP");
     onTestFinished(() => void servers[1].kill("SIGCONT"));
+    // On a busy machine, some of its threads go on answering for a while after the signal.
+    const probe = new Channel({ name: SECOND, job: "worker", index: 1, address: ADDRESSES[1] }, 2000);
+    await vi.waitFor(() => expect(probe.call(probe.worker.getStatus({}))).rejects.toThrow("not answered"), 30_000);
     const [direct, passed] = [stranded.sum().data(), tf.device(FIRST, () => stranded.sum()).data()];
     const outcomes = Promise.allSettled([direct, passed]);
     expect(await tf.device(FIRST, () => tf.ones([100]).sum()).array()).toBe(100);

@@ -19,8 +19,6 @@ const SCRIPT = `
   const squares = tf.tensor([1, 2, 3]).to(closed).square().to(idle);
   const sum = await squares.sum().array();
   console.log(JSON.stringify([idle.type, sum]));
-  // As the docs advise, since Deno can crash when it ends a thread that has a GPU.
-  if (globalThis.Deno && idle.type === "GPU") Deno.exit();
   await closed.close();`;
 
 describe.each(Object.entries(processHosts))("%s", (_, host) => {

@@ -7,13 +7,24 @@ import { startThread, type Thread } from "./thread.ts";
 /** How long a worker with a GPU has to finish before it is stopped regardless. */
 const FINISH_TIMEOUT_MS = 10_000;
 
+/**
+ * Deno frees a thread's GPU after it reports the thread's end, and tells nobody when it has. If the process ends
+ * meanwhile, the driver can crash. So there such a worker is stopped before the process ends, and given this long.
+ */
+const DENO_TEARDOWN_MS = 500;
+const isDeno = "Deno" in globalThis;
+
+const stoppedBeforeExit = new Set<Connection>();
+
+function stopAll(): void {
+  for (const connection of stoppedBeforeExit) connection.close();
+}
+
 /** Calls to a worker, none of which outlasts it. */
 export class Connection implements Link {
   readonly canStop = true;
   /** Told once, when the worker has died or been closed. */
   onLoss: ((error: StatusError) => void) | undefined;
-  /** To stop a thread while Dawn maps a buffer can abort the whole process, so such a worker is asked first. */
-  mustFinish = false;
   batches = 0;
   /** Resolves when the thread has been stopped. */
   stopped: Promise<unknown> | undefined;
@@ -22,11 +33,19 @@ export class Connection implements Link {
   readonly #server: Remote<WorkerServer>;
   readonly #unanswered = new Set<(error: StatusError) => void>();
   #loss: StatusError | undefined;
+  #hasGpu = false;
+  #isDead = false;
 
   constructor(name: string, source: string) {
     this.#name = name;
     this.#thread = startThread(source, (reason) => this.die(reason));
     this.#server = wrap<WorkerServer>(this.#thread.endpoint);
+  }
+
+  /** Says that the worker has a GPU, which needs care when it is stopped. */
+  noteGpu(): void {
+    this.#hasGpu = true;
+    if (isDeno && stoppedBeforeExit.add(this).size === 1) globalThis.process.on("beforeExit", stopAll);
   }
 
   ask<Answer>(question: (server: Remote<WorkerServer>) => Promise<Answer>): Promise<Answer> {
@@ -46,7 +65,7 @@ export class Connection implements Link {
   }
 
   die(reason: string): void {
-    this.mustFinish = false;
+    this.#isDead = true;
     this.end(new StatusError("UNAVAILABLE", `The worker ${this.#name} has died: ${reason}`));
   }
 
@@ -67,7 +86,8 @@ export class Connection implements Link {
   async #stop(): Promise<void> {
     // Whoever waits for this must not be cut short by the process's end.
     this.#thread.setBusy(true);
-    if (this.mustFinish) {
+    // To stop a thread while Dawn maps a buffer can abort the whole process, so such a worker is asked first.
+    if (this.#hasGpu && !this.#isDead) {
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, FINISH_TIMEOUT_MS);
         const done = () => resolve(clearTimeout(timer));
@@ -75,5 +95,8 @@ export class Connection implements Link {
       });
     }
     await this.#thread.terminate();
+    if (!stoppedBeforeExit.delete(this)) return;
+    if (stoppedBeforeExit.size === 0) globalThis.process.off("beforeExit", stopAll);
+    await new Promise((resolve) => setTimeout(resolve, DENO_TEARDOWN_MS));
   }
 }

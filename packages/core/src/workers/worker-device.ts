@@ -34,7 +34,7 @@ export class WorkerDevice extends RemoteDevice {
     super(new RemoteTask(name, connection), device, description);
     this.incarnation = incarnation;
     this.#connection = connection;
-    connection.mustFinish = this.type === "GPU";
+    if (this.type === "GPU") connection.noteGpu();
     connection.onLoss = (error) => {
       this.remote.lose(error);
       this.forgetCopies();

@@ -1,6 +1,6 @@
 // Branches and loops on tensors. They run the JavaScript while the predicate is at hand, and otherwise trace it.
 import { commonShape, isTrue } from "../graph/loops.ts";
-import { emitBranches, emitLoop } from "../graph/structured.ts";
+import type { emitLoop } from "../graph/structured.ts";
 import { add, invoke, reshape } from "../ops/emit.ts";
 import {
   ambient,
@@ -12,10 +12,28 @@ import {
   scoped,
   Tensor,
 } from "../runtime/index.ts";
-import { type DType, ensure, formatShape, type PartialShape, partialSizeOf, UNKNOWN } from "../tensor/index.ts";
+import { defineChunk } from "../table/index.ts";
+import {
+  type DType,
+  ensure,
+  formatShape,
+  type PartialShape,
+  partialSizeOf,
+  StatusError,
+  UNKNOWN,
+} from "../tensor/index.ts";
 import { isRecord, replaceLeaves } from "./function.ts";
 import { toTensor } from "./operands.ts";
 import { arrayOf, TensorArray } from "./tensor-array.ts";
+
+const tracingCode = defineChunk("traced control flow", () => import("../graph/traced-control-flow.ts"));
+
+/** The callbacks' tensors may be gone by the time that code arrives, so this cannot wait for it as rare ops do. */
+function tracing() {
+  const code = tracingCode.ifLoaded();
+  if (code !== undefined) return code;
+  throw new StatusError("FAILED_PRECONDITION", "Traced control flow has yet to load; `await tf.preload()` first");
+}
 
 type Leaf = Tensor | TensorArray;
 
@@ -109,7 +127,7 @@ function choose<Result>(
     form ??= new Form(result);
     return form.flatten(result, `${name}: the result of branch ${number}`);
   });
-  const outputs = emitBranches(op, selector, traced);
+  const outputs = tracing().emitBranches(op, selector, traced);
   return form?.build(outputs) as Result;
 }
 
@@ -179,7 +197,7 @@ export function whileLoop<State extends object | []>(
       const next = form.flatten(apply(body, values), "whileLoop: the body's result");
       return limit ? [...next, add(values[count], 1)] : next;
     };
-    const run = ambient.tracer === undefined ? runLoop : emitLoop;
+    const run = ambient.tracer === undefined ? runLoop : tracing().emitLoop;
     return form.build(run(test, step, initial, shapeInvariants.slice(0, count))) as State;
   });
 }
@@ -204,7 +222,9 @@ function runLoop(...[test, step, initial, invariants]: Parameters<typeof emitLoo
       advance(() => iterate(state));
       endIteration();
     }
-    return emitLoop(([verdict]) => verdict, iterate, state, [[], ...invariants]).slice(1);
+    return tracing()
+      .emitLoop(([verdict]) => verdict, iterate, state, [[], ...invariants])
+      .slice(1);
   } finally {
     dispose(state);
   }

@@ -3,20 +3,12 @@
 import { isFollowed } from "../../autodiff/index.ts";
 import { attr, defineOp } from "../../ops/define.ts";
 import { ambient, endIteration, isAvailable, type Steps, type Tensor } from "../../runtime/index.ts";
-import { defineChunk, type FunctionReference } from "../../table/index.ts";
-import { type DType, ensure, formatShape, type PartialShape, StatusError } from "../../tensor/index.ts";
+import type { FunctionReference } from "../../table/index.ts";
+import { type DType, ensure, formatShape, type PartialShape } from "../../tensor/index.ts";
+import { branchRule, loopRule, recordAsOne } from "../control-gradients.ts";
 import { Effects } from "../effects.ts";
 import { resolveFunction } from "../function.ts";
 import { hasState, invariantsOf, isTrue } from "../loops.ts";
-
-const gradientCode = defineChunk("gradients of control flow", () => import("../control-gradients.ts"));
-
-/** A tape must have its entry at the call, so this is one place where a browser cannot wait for code. */
-function gradients() {
-  const code = gradientCode.ifLoaded();
-  if (code !== undefined) return code;
-  throw new StatusError("FAILED_PRECONDITION", "The code for its gradient has yet to load; `await tf.preload()` first");
-}
 
 const BRANCH_ATTRS = { Tin: attr.types(), Tout: attr.types(), output_shapes: attr.shapes([]) };
 
@@ -58,7 +50,6 @@ function defineIf(name: string, isStateful?: true) {
       const { then_branch, else_branch, Tout } = attrs;
       if (!isFollowed(input)) return undefined;
       if (isChoosable(cond)) return callTyped(isTrue(cond) ? then_branch : else_branch, input, Tout);
-      const { branchRule, recordAsOne } = gradients();
       const rule = branchRule("If", [then_branch, else_branch].map(resolveFunction), [cond, ...input]);
       return recordAsOne(name, [cond, ...input], rule, attrs);
     },
@@ -84,7 +75,6 @@ function defineCase(name: string, isStateful?: true) {
     whenRecorded({ branch_index: index, input }, attrs) {
       if (!isFollowed(input)) return undefined;
       if (isChoosable(index)) return callTyped(chosenCase(index, attrs.branches), input, attrs.Tout);
-      const { branchRule, recordAsOne } = gradients();
       const rule = branchRule("Case", attrs.branches.map(resolveFunction), [index, ...input]);
       return recordAsOne(name, [index, ...input], rule, attrs);
     },
@@ -143,7 +133,6 @@ function defineWhile(name: string, isStateful?: true) {
         if (!isTrue(verdict)) return values;
         values = iterate(attrs.body, values, attrs.T);
       }
-      const { loopRule, recordAsOne } = gradients();
       return recordAsOne(name, values, loopRule(cond, body, values, attrs.output_shapes), attrs);
     },
   });

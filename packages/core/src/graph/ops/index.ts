@@ -2,5 +2,4 @@
 
 export * from "./assert.ts";
 export * from "./calls.ts";
-export * from "./control-flow.ts";
 export * from "./on-demand.ts";

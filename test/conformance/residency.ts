@@ -13,7 +13,7 @@ const HOST_OPS = Object.values({
   "each step depends on the one before":
     "NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5 " +
     "Cholesky MatrixDeterminant LogMatrixDeterminant MatrixInverse MatrixSolve MatrixTriangularSolve " +
-    "MatrixSquareRoot TridiagonalSolve SelfAdjointEigV2 Svd",
+    "Lu MatrixSquareRoot TridiagonalSolve SelfAdjointEigV2 Svd",
 }).flatMap((names) => names.split(" "));
 
 const tensorsIn = (value: unknown): RecordedTensor[] => [value].flat(2).filter(isRecordedTensor);

@@ -1,9 +1,9 @@
 import type { TensorInfo } from "../../table/index.ts";
-import { isComplex, type PartialShape } from "../../tensor/index.ts";
+import { hostTensor, INDEX_TYPES, isComplex, type PartialShape } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { add, conjugate, invoke, invokeAll, mul, sub, type Tensor } from "../emit.ts";
 import { batched, mapMatrices, matrixShape, squareShape } from "./batches.ts";
-import { factorCholesky, logDeterminant } from "./elimination.ts";
+import { factorCholesky, factorLu, logDeterminant } from "./elimination.ts";
 import { MATRIX_TYPES, withIterations } from "./entries.ts";
 import {
   asColumn,
@@ -39,6 +39,24 @@ export const Cholesky = defineOp("Cholesky", {
     })[0],
   gradient: (dy, { output }) => ({ input: () => choleskyGradient(output, dy) }),
   saves: ["output"],
+});
+
+export const Lu = defineOp("Lu", {
+  inputs: { input: "T" },
+  outputs: { lu: "T", p: "output_idx_type" },
+  attrs: { T, output_idx_type: attr.type(INDEX_TYPES, "int32") },
+  shape: ({ input }) => {
+    const { batch, rows } = squareShape(input, "input");
+    return [batched(batch, rows, rows), batched(batch, rows)];
+  },
+  host: ({ input }, { output_idx_type }) => {
+    const orders: number[][] = [];
+    const [lu] = mapMatrices([input], [input.shape], (matrix) => {
+      orders.push(factorLu(matrix, "input"));
+      return [matrix];
+    });
+    return [lu, hostTensor(output_idx_type, input.shape.slice(0, -1), orders.flat())];
+  },
 });
 
 export const MatrixSquareRoot = defineOp("MatrixSquareRoot", {

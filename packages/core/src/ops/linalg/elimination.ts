@@ -1,5 +1,5 @@
 // Factorizations and solvers that end after a fixed number of steps. Each works in place.
-import { ensure } from "../../tensor/index.ts";
+import { ensure, indices } from "../../tensor/index.ts";
 import { type Complex, type Matrix, minus, modulus, negated, ONE, over, times, ZERO } from "./matrix.ts";
 
 /** Overwrites `rhs` with the solution. Only one triangle of `matrix` is read. */
@@ -18,9 +18,9 @@ export function solveTriangular(matrix: Matrix, rhs: Matrix, isLower: boolean): 
 
 /**
  * Gaussian elimination with partial pivoting, whose row operations are done to `rhs` too. It leaves U in the upper
- * triangle, and gives the pivots, signed so that their product is the determinant.
+ * triangle and L below it, and gives the pivots, signed so that their product is the determinant.
  */
-function eliminate(matrix: Matrix, rhs: Matrix): Complex[] {
+function eliminate(matrix: Matrix, rhs: Matrix, order = indices(matrix.rows)): Complex[] {
   const pivots: Complex[] = [];
   for (let column = 0; column < matrix.columns; column++) {
     let best = column;
@@ -29,11 +29,14 @@ function eliminate(matrix: Matrix, rhs: Matrix): Complex[] {
     }
     matrix.swapRows(column, best);
     rhs.swapRows(column, best);
+    [order[column], order[best]] = [order[best], order[column]];
     const pivot = matrix.get(column, column);
     pivots.push(best === column ? pivot : negated(pivot));
     if (modulus(pivot) === 0) continue;
     for (let row = column + 1; row < matrix.rows; row++) {
-      const factor = negated(over(matrix.get(row, column), pivot));
+      const multiplier = over(matrix.get(row, column), pivot);
+      const factor = negated(multiplier);
+      matrix.set(row, column, multiplier);
       matrix.addToRow(row, factor, matrix, column, column + 1);
       rhs.addToRow(row, factor, rhs, column);
     }
@@ -41,9 +44,16 @@ function eliminate(matrix: Matrix, rhs: Matrix): Complex[] {
   return pivots;
 }
 
-export function solve(matrix: Matrix, rhs: Matrix, name: string): Matrix {
-  const isInvertible = eliminate(matrix, rhs).every((pivot) => modulus(pivot) > 0);
+/** Overwrites an invertible matrix with L and U, and gives the row that each of their rows came from. */
+export function factorLu(matrix: Matrix, name: string, rhs = matrix.like(matrix.rows, 0)): number[] {
+  const order = indices(matrix.rows);
+  const isInvertible = eliminate(matrix, rhs, order).every((pivot) => modulus(pivot) > 0);
   ensure(isInvertible, () => `${name} is not invertible`);
+  return order;
+}
+
+export function solve(matrix: Matrix, rhs: Matrix, name: string): Matrix {
+  factorLu(matrix, name, rhs);
   return solveTriangular(matrix, rhs, false);
 }
 

@@ -4,9 +4,9 @@ import "./index.ts";
 import "./notebook/kernel.ts";
 import { supplyChunk } from "@eagerflow/core/table";
 import * as float16 from "@petamoriken/float16";
+import * as controlFlow from "../packages/core/src/api/branches-and-loops.ts";
 import * as stages from "../packages/core/src/compiler/stages.ts";
 import "../packages/core/src/formats/on-demand.ts";
-import * as controlFlow from "../packages/core/src/graph/traced-control-flow.ts";
 import "../packages/core/src/graph/ops/on-demand.ts";
 import * as stretches from "../packages/core/src/graph/stretch.ts";
 import * as iterative from "../packages/core/src/ops/linalg/iterative/index.ts";
@@ -17,6 +17,7 @@ import * as png from "../packages/core/src/ops/serving/images/png.ts";
 import * as re2 from "../packages/core/src/ops/strings/re2.ts";
 import * as wasm from "../packages/kernels-cpu/src/wasm-backend.ts";
 
+supplyChunk("branches and loops", controlFlow);
 supplyChunk("CPU kernels", wasm);
 supplyChunk("Float16Array", float16);
 supplyChunk("GIF images", gif);
@@ -26,6 +27,5 @@ supplyChunk("PNG images", png);
 supplyChunk("matrix decompositions", iterative);
 supplyChunk("regular expressions", re2);
 supplyChunk("replaying functions", stretches);
-supplyChunk("traced control flow", controlFlow);
 
 export * from "./index.ts";

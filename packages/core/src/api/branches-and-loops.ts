@@ -190,9 +190,7 @@ function runLoop(...[test, step, initial, invariants]: Parameters<typeof emitLoo
       advance(() => iterate(state));
       endIteration();
     }
-    return tracing()
-      .emitLoop(([verdict]) => verdict, iterate, state, [[], ...invariants])
-      .slice(1);
+    return emitLoop(([verdict]) => verdict, iterate, state, [[], ...invariants]).slice(1);
   } finally {
     dispose(state);
   }

@@ -42,7 +42,9 @@ describe.each(devices)("beside the %s", (local) => {
     expect(() => context.addDevice(new BoxingDevice(named.name))).toThrow(status("ALREADY_EXISTS", named.name));
     expect(() => new BoxingDevice("/device:BOX:0")).toThrow(status("INVALID_ARGUMENT", "full name"));
     context.removeDevice(named);
-    expect(() => tf.device("/job:lab", () => tf.ones([1]))).toThrow(status("INVALID_ARGUMENT", "no device"));
+    for (const name of ["/job:lab", "/task:7"]) {
+      expect(() => tf.device(name, () => tf.ones([1]))).toThrow(status("INVALID_ARGUMENT", "no device"));
+    }
   });
 
   test("an input that is still on its way keeps the order of a variable's ops", async () => {

@@ -109,7 +109,7 @@ export function callSynchronously<Result>(name: string, body: () => Result): Res
 export function device<Result>(name: string | Device, body: () => Result): Result {
   const { context } = ambient;
   // Soft placement must not let a mistyped worker or task pass for this thread.
-  const isElsewhere = typeof name === "string" && /job:(?!localhost|\*)/i.test(name);
+  const isElsewhere = typeof name === "string" && /job:(?!localhost|\*)|task:0*[1-9]/i.test(name);
   return withAmbient({ device: isElsewhere ? context.findDevice(name) : context.place(name) }, () =>
     callSynchronously("device", body),
   );

@@ -122,6 +122,28 @@ describe.runIf(hasChromium)("the demo", () => {
     await shows(page, "#times tbody tr", /^round-trip\t.*\t[\d.]+\t[\d.]+$/);
   });
 
+  test("trains again after its GPU is lost", { timeout: 3 * PATIENCE }, async () => {
+    const page = await visit("?device=GPU");
+    await press(page, "Train");
+    await shows(page, "#step", /\d/);
+    // As text, since Vitest rewrites the imports of a function.
+    await page.workers()[0].evaluate('import("./library/index.js").then((tf) => tf.gpuDevice().destroy())');
+    await shows(page, "#training-status.error", /lost/);
+    await press(page, "Train again");
+    await press(page, "Stop");
+    await shows(page, "#training-status", /^(Stopped|Done)\. It reads/);
+  });
+
+  test("draws only with the main button, and takes a held key as one press", async () => {
+    const page = await visit("?device=CPU");
+    await page.locator("#pad").click({ button: "middle" });
+    expect(await page.locator("#pad.blank").count()).toBe(1);
+    await page.locator("#pad").focus();
+    await page.keyboard.down("Space");
+    await page.keyboard.down("Space");
+    expect(await page.locator("#pad.pen-down").count()).toBe(1);
+  });
+
   test("says why it chose its device", async () => {
     await shows(await visit(), ".device", /CPU.*(emulated in software|no adapter)|GPU.*offers a hardware GPU/s);
   });

@@ -56,6 +56,8 @@ export class Pad {
     this.#onChange = onChange;
     const surface = this.#surface;
     surface.onpointerdown = (event) => {
+      // Another button opens a menu, and a second finger would join its points to the first one's stroke.
+      if (event.button !== 0 || !event.isPrimary) return;
       surface.setPointerCapture(event.pointerId);
       this.#position = this.#pointAt(event);
       this.#setPen(true);
@@ -82,8 +84,9 @@ export class Pad {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const [[x, y], move] = [this.#position, MOVES[event.key]];
     if (move) this.#moveTo([clamp(x + KEY_STEP * move[0]), clamp(y + KEY_STEP * move[1])]);
-    else if (event.key === " " || event.key === "Enter") this.#setPen(!this.#isPenDown);
-    else if (["Escape", "Backspace", "Delete"].includes(event.key)) this.clear();
+    else if (event.key === " " || event.key === "Enter") {
+      if (!event.repeat) this.#setPen(!this.#isPenDown);
+    } else if (["Escape", "Backspace", "Delete"].includes(event.key)) this.clear();
     else return;
     event.preventDefault();
   }

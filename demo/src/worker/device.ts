@@ -21,10 +21,19 @@ async function reasonsFor(type: string, wanted: string | undefined): Promise<str
   return crossOriginIsolated ? [reason] : [reason, "There is one thread, since the page is not cross-origin isolated."];
 }
 
+let isLost = false;
+
+/** Opens a GPU again if the last one was lost, as after a driver's reset. */
+export async function replaceLostDevice(): Promise<void> {
+  if (isLost) await openDevice("GPU");
+}
+
 /** Falls back on the CPU if the GPU is wanted and cannot be had. */
 export async function openDevice(wanted: string | undefined): Promise<DeviceReport> {
   let failure: string | undefined;
-  const { defaultDevice } = await tf.init({ device: wanted }).catch(async (error: Error) => {
+  isLost = false;
+  const onDeviceLost = () => (isLost = true);
+  const { defaultDevice } = await tf.init({ device: wanted, onDeviceLost }).catch(async (error: Error) => {
     const hasAdapter = await navigator.gpu?.requestAdapter();
     failure = `The GPU could not be opened. ${hasAdapter ? error.message : await whyNoGpu()}`;
     return tf.init({ device: "CPU" });

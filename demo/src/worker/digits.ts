@@ -2,6 +2,7 @@
 import * as tf from "eagerflow";
 import { parseDigits } from "../../../examples/digits/dataset.ts";
 import { createModel, type Model, type Progress, predict, train } from "../../../examples/digits/model.ts";
+import { replaceLostDevice } from "./device.ts";
 
 const EPOCHS = 40;
 
@@ -29,6 +30,7 @@ function distort(images: tf.Tensor): tf.Tensor {
 /** Gives the share of the held-out digits that the model reads correctly. */
 export async function trainDigits(report: (progress: Progress) => Promise<void> | void): Promise<number> {
   shouldStop = false;
+  await replaceLostDevice();
   const { training, test } = parseDigits(await tf.io.readText(new URL("digits.csv", location.href)));
   tf.dispose(model?.variables ?? []);
   model = tf.tidy(() => createModel(training));

@@ -2,6 +2,7 @@
 import * as tf from "eagerflow";
 import type { Spec } from "../../../examples/describe-model/models.ts";
 import { guessShape, madeUp, showSpec, showValues } from "../../../examples/describe-model/values.ts";
+import { replaceLostDevice } from "./device.ts";
 
 const GUESSED_SIZE = 32;
 const SHOWN_VALUES = 12;
@@ -54,6 +55,7 @@ function toTensor({ name, shape, values }: Feed, { dtype }: Spec): tf.Tensor {
 }
 
 export async function runModel(signatureName: string, feeds: Feed[]) {
+  await replaceLostDevice();
   const signature = model.signatures[signatureName];
   const start = performance.now();
   const results = tf.tidy(() =>

@@ -19,10 +19,11 @@ await runCommand("resuming/main.ts [--steps N] [--device CPU|GPU]", async () => 
     checkpoint: "ram://resuming/digits",
     onStep(done, total, loss) {
       showProgress(done, total, loss);
-      if (done !== lossAt || tf.getBackend() !== "webgpu") return;
+      if (done !== lossAt) return;
       lossAt = 0;
       // This is what a driver's reset does.
-      tf.gpuDevice()?.destroy();
+      if (tf.getBackend() === "webgpu") tf.gpuDevice()?.destroy();
+      else console.log("\nthis run has no GPU to lose; --device GPU takes a software adapter too");
     },
   });
   const correct = (await predict(model, test)).filter((digit, i) => digit === test.labels[i]).length;

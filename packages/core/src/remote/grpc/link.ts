@@ -28,7 +28,7 @@ export class GrpcLink implements Link {
   readonly network: unknown;
   /** A protobuf message must stay under 2 GiB. */
   readonly maxTensorBytes = 2 ** 31 - 2 ** 25;
-  readonly receiver = new Receiver(this);
+  readonly receiver: Receiver = new Receiver(this);
   readonly #options: LinkOptions;
   readonly #backlog = new Backlog();
   readonly #sent: Request[] = [];

@@ -1,12 +1,13 @@
 // lower → inline → group → plan, and the policy for when kernels are specialised to their shapes.
 import { type Backend, type Node, underlying } from "../ir/index.ts";
+import { RecentMap } from "../tensor/index.ts";
 import { simplifyAxes } from "./axes.ts";
 import { withoutWholeScores } from "./blocking.ts";
 import { BufferPlanner } from "./buffers.ts";
 import { draftOf } from "./draft.ts";
 import { groupTasks } from "./grouping.ts";
 import { chooseInlining } from "./inlining.ts";
-import { History, KernelCache, RecentMap } from "./kernel-cache.ts";
+import { History, KernelCache } from "./kernel-cache.ts";
 import { type Lowered, lower } from "./lower.ts";
 import { Plan } from "./plan.ts";
 import { Demand, type Instruction, type Program, type StaticType } from "./program.ts";

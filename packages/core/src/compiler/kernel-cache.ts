@@ -1,4 +1,5 @@
 import { type Backend, type Constant, type Expression, pointCount, postOrder } from "../ir/index.ts";
+import { RecentMap } from "../tensor/index.ts";
 import type { Draft } from "./draft.ts";
 import { type Arguments, factorOf, type Openings, type Template } from "./template.ts";
 
@@ -6,28 +7,6 @@ const MAX_PROGRAMS = 2048;
 const MAX_STRUCTURES = 1024;
 /** More sizes of one kernel than any model has layers of different sizes: something is growing. */
 const MAX_EXACT_VARIANTS = 48;
-
-/** A map that forgets its least recently used entry once it is full. */
-export class RecentMap<Item> {
-  readonly #items = new Map<string, Item>();
-  readonly #capacity: number;
-
-  constructor(capacity: number) {
-    this.#capacity = capacity;
-  }
-
-  has(key: string): boolean {
-    return this.#items.has(key);
-  }
-
-  obtain(key: string, create: () => Item): Item {
-    const item = this.#items.get(key) ?? create();
-    this.#items.delete(key);
-    this.#items.set(key, item);
-    if (this.#items.size > this.#capacity) this.#items.delete(this.#items.keys().next().value as string);
-    return item;
-  }
-}
 
 /** The numbers that one kernel has had, in windows that differ only in their shapes. */
 export class History {

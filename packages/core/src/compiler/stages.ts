@@ -1,7 +1,7 @@
 // A window whose shapes change in only a few ops, as a decoder's do with its cache, is cut where those start and end.
 // The stages between keep their plans, and equal stages, such as each layer's attention, share one.
+import { RecentMap } from "../tensor/index.ts";
 import type { Compiler, Stage } from "./compiler.ts";
-import { RecentMap } from "./kernel-cache.ts";
 import { liveInstructions } from "./lower.ts";
 import type { Plan } from "./plan.ts";
 import { Demand, type Instruction, type Operation, type Program, type Slot } from "./program.ts";

@@ -1,13 +1,12 @@
 import type { BackendStatistics } from "@eagerflow/core/ir";
-import { invalidArgument } from "@eagerflow/core/tensor";
+import { invalidArgument, RecentMap } from "@eagerflow/core/tensor";
 import type { Pass } from "../printer/shader.ts";
 import { failureOf, gpuFailure, type Resource } from "./errors.ts";
 import { COMPUTE_STAGE } from "./flags.ts";
-import { RecentCache } from "./recent-cache.ts";
 
 /** The step of dynamic offsets into the parameters. */
 const PARAMETER_ALIGNMENT = 256;
-const MAX_PIPELINES = 1024;
+const MAX_PIPELINES = 2048;
 const MAX_LAYOUTS = 256;
 
 /** Shared by the pipelines with the same kinds of binding, which then share bind groups too. */
@@ -34,8 +33,8 @@ interface Source extends Pick<Pass, "code" | "parameterWords"> {
 export class Pipelines {
   readonly #device: GPUDevice;
   readonly #statistics: BackendStatistics;
-  readonly #layouts = new RecentCache<BindingLayout>(MAX_LAYOUTS);
-  readonly #pipelines = new RecentCache<Pipeline>(MAX_PIPELINES);
+  readonly #layouts = new RecentMap<BindingLayout>(MAX_LAYOUTS);
+  readonly #pipelines = new RecentMap<Pipeline>(MAX_PIPELINES);
 
   constructor(device: GPUDevice, statistics: BackendStatistics) {
     this.#device = device;
@@ -43,13 +42,13 @@ export class Pipelines {
   }
 
   for(pass: Source): Pipeline {
-    return this.#pipelines.get(pass.code, () => this.#compile(pass));
+    return this.#pipelines.obtain(pass.code, () => this.#compile(pass));
   }
 
   #layoutOf({ buffers, parameterWords }: Source): BindingLayout {
     const parameterBytes = Math.ceil((4 * parameterWords) / PARAMETER_ALIGNMENT) * PARAMETER_ALIGNMENT;
     const key = `${buffers.map(({ access }) => (access === "read" ? "r" : "w")).join("")}${parameterBytes}`;
-    return this.#layouts.get(key, () => {
+    return this.#layouts.obtain(key, () => {
       const kinds = buffers.map<GPUBufferBindingLayout>(({ access }) => ({
         type: access === "read" ? "read-only-storage" : "storage",
       }));

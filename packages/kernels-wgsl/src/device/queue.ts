@@ -1,12 +1,11 @@
 // Commands wait here, in order, until their pipelines and buffers exist. A submit's commands are kept until its outcome
 // is known, and are then walked once more to pass each failure on to exactly what depends on it.
-import { failureIn, type HostData, type StatusError, type StorageType } from "@eagerflow/core/tensor";
+import { failureIn, type HostData, RecentMap, type StatusError, type StorageType } from "@eagerflow/core/tensor";
 import { MAX_GRID_SIDE } from "../printer/shader.ts";
 import { failureOf } from "./errors.ts";
 import { UNIFORM_USAGE } from "./flags.ts";
 import type { Pipeline } from "./pipelines.ts";
 import { type Block, nextVersion } from "./pool.ts";
-import { RecentCache } from "./recent-cache.ts";
 import { type DeviceClock, MAX_TIMED_DISPATCHES, Stopwatch, type TimingListener } from "./stopwatch.ts";
 
 /** A tensor's storage, from its allocation until it is freed. The block goes on to others. */
@@ -61,7 +60,7 @@ export interface Copy {
 type Command = Dispatch | Copy;
 
 const PARAMETER_BYTES = 1 << 17;
-const MAX_BIND_GROUPS = 8192;
+const MAX_BIND_GROUPS = 16_384;
 /** A long window is submitted in pieces of this many commands, so that the device starts on it. */
 const EAGER_LENGTH = 128;
 /** It also starts once the commands name this many bytes, and again at each fourfold, so submits stay few. */
@@ -99,7 +98,7 @@ export class Queue {
   readonly #parameterBuffer: GPUBuffer;
   readonly #parameters = new Uint32Array(PARAMETER_BYTES / 4);
   readonly #offset = new Uint32Array(1);
-  readonly #bindGroups = new RecentCache<GPUBindGroup>(MAX_BIND_GROUPS);
+  readonly #bindGroups = new RecentMap<GPUBindGroup>(MAX_BIND_GROUPS);
   readonly #commands: Command[] = [];
   readonly #clock: DeviceClock = { origin: undefined, offset: 0 };
   #settled: Promise<unknown> = Promise.resolve();
@@ -257,7 +256,7 @@ export class Queue {
   #bindGroupOf({ pipeline: { layout }, buffers }: Dispatch): GPUBindGroup {
     let key = layout.key;
     for (const { block } of buffers) key += ` ${block.id}`;
-    return this.#bindGroups.get(key, () => {
+    return this.#bindGroups.obtain(key, () => {
       const resources = buffers.map<GPUBufferBinding>(({ block }) => ({ buffer: block.buffer }));
       if (layout.parameterBytes > 0) resources.push({ buffer: this.#parameterBuffer, size: layout.parameterBytes });
       const entries = resources.map((resource, binding) => ({ binding, resource }));

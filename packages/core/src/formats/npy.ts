@@ -86,7 +86,7 @@ function toRowMajor(body: Uint8Array, shape: Shape, itemBytes: number): Uint8Arr
   return result;
 }
 
-export function decodeNpy(file: Uint8Array): HostTensor {
+function decodeNpy(file: Uint8Array): HostTensor {
   const { descriptor, isColumnMajor, shape, body } = parseHeader(file);
   const [, order, letter, digits] = /^([<>|=]?)([a-zA-Z])([1-9]\d*)$/.exec(descriptor) ?? [];
   const isText = letter === "S" || letter === "U";
@@ -125,7 +125,7 @@ function encodeElements(dtype: DType, data: HostData): { descriptor: string; bod
   return { descriptor: `|S${width}`, body: byteStringToBytes(data.map((text) => text.padEnd(width, "\0")).join("")) };
 }
 
-export function encodeNpy({ dtype, shape, data }: HostTensor): Uint8Array {
+function encodeNpy({ dtype, shape, data }: HostTensor): Uint8Array {
   const { descriptor, body } = encodeElements(dtype, data);
   const tuple = shape.length === 1 ? `${shape[0]},` : shape.join(", ");
   const fields = `{'descr': '${descriptor}', 'fortran_order': False, 'shape': (${tuple}), }`;

@@ -48,7 +48,7 @@ function scheduleStaged(plan: Plan, axes: readonly Axis[], rowAxes: readonly Axi
 }
 
 /** The innermost axis, and the next as well if that one cannot fill a vector. */
-export function laneCandidates(axes: readonly Axis[]): readonly Axis[] {
+function laneCandidates(axes: readonly Axis[]): readonly Axis[] {
   const last = axes.slice(-1);
   return isFixed(last) && estimate(last) < LANES ? axes.slice(-2) : last;
 }

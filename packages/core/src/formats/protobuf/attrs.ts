@@ -102,7 +102,7 @@ export function attrsToProto(
   return protos;
 }
 
-export function functionFromProto({ name, attr }: NameAttrList): FunctionReference {
+function functionFromProto({ name, attr }: NameAttrList): FunctionReference {
   return { name, attrs: attrsFromProto(attr) };
 }
 

@@ -25,7 +25,7 @@ function reflectorFor(dual: Matrix, start: number): Reflector {
 }
 
 /** `matrix = H matrix`, in the columns from `firstColumn` on. */
-export function reflectFromLeft(matrix: Matrix, { start, tau, dual }: Reflector, firstColumn: number): void {
+function reflectFromLeft(matrix: Matrix, { start, tau, dual }: Reflector, firstColumn: number): void {
   if (tau === ZERO) return;
   const combination = matrix.like(1, matrix.columns);
   for (let row = start; row < matrix.rows; row++) combination.addToRow(0, dual.get(0, row), matrix, row, firstColumn);

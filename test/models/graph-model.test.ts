@@ -4,9 +4,9 @@ import { join } from "node:path";
 import * as tf from "eagerflow";
 import { describe, expect, test } from "vitest";
 import { devices, status, useDevice } from "../support/index.ts";
-import { DENSE, strings, WEIGHTS } from "./dense-model.ts";
+import { DENSE, WEIGHTS } from "./dense-model.ts";
 import { scratchFolders } from "./folders.ts";
-import { constant, FLOAT, INT64, node, placeholder, STRING, text } from "./nodes.ts";
+import { constant, INT64, node, placeholder, STRING } from "./nodes.ts";
 
 const scratch = scratchFolders();
 

@@ -144,7 +144,10 @@ export class BundleReader {
     });
     const wanted = (specification && resolveSlice(specification)) ?? wholeOf(shape);
     if (entry.slices.length > MAX_SLICES) {
-      throw new StatusError("RESOURCE_EXHAUSTED", `"${name}" has ${entry.slices.length} slices; the limit is ${MAX_SLICES}`);
+      throw new StatusError(
+        "RESOURCE_EXHAUSTED",
+        `"${name}" has ${entry.slices.length} slices; the limit is ${MAX_SLICES}`,
+      );
     }
     const isSliced = entry.slices.length > 0;
     const stored = (isSliced ? entry.slices.map(sliceFromProto) : [wholeOf(shape)]).map((given) => {

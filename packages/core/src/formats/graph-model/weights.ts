@@ -34,10 +34,14 @@ export interface WeightGroup {
 const STRING_LENGTH_BYTES = 4;
 
 function checkEntry({ name, shape, dtype, quantization }: WeightEntry): void {
-  const hasShape = Array.isArray(shape) && shape.length <= MAX_RANK && shape.every((size) => Number.isSafeInteger(size) && size >= 0);
+  const hasShape =
+    Array.isArray(shape) && shape.length <= MAX_RANK && shape.every((size) => Number.isSafeInteger(size) && size >= 0);
   ensure(hasShape && isDType(dtype) && !isOpaque(dtype), () => `The weight ${name} has no valid shape and dtype`);
   if (!quantization) return;
-  ensure(dtype !== "string" && partCount(dtype) === 1, () => `The weight ${name} is ${dtype}, which cannot be quantized`);
+  ensure(
+    dtype !== "string" && partCount(dtype) === 1,
+    () => `The weight ${name} is ${dtype}, which cannot be quantized`,
+  );
   if (quantization.dtype === "float16") return;
   const { dtype: stored, scale, min } = quantization;
   const isAffine = (stored === "uint8" || stored === "uint16") && typeof scale === "number" && typeof min === "number";

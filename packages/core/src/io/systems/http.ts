@@ -55,7 +55,10 @@ class Download {
 }
 
 /** `Content-Range`, if it is there and counts the file's own bytes. */
-function rangeOf({ headers }: Response, knownSize = Number.NaN): { start: number; end: number; size: number } | undefined {
+function rangeOf(
+  { headers }: Response,
+  knownSize = Number.NaN,
+): { start: number; end: number; size: number } | undefined {
   const match = /^bytes (\d+)-(\d+)\/(\d+|\*)$/i.exec(headers.get("content-range") ?? "");
   if (match === null || isEncoded(headers)) return undefined;
   const [start, last, size] = match.slice(1).map((part) => (part === "*" ? knownSize : Number(part)));

@@ -74,7 +74,8 @@ function draw(canvas: Uint8Array, reader: GifReader, frame: number, bytes: Uint8
         const color = colors[next++];
         if (color === transparent_index) continue;
         ensure(palette_offset !== null && color < palette_size, complaint);
-        for (let channel = 0; channel < 3; channel++) canvas[at + channel] = bytes[palette_offset + 3 * color + channel];
+        for (let channel = 0; channel < 3; channel++)
+          canvas[at + channel] = bytes[palette_offset + 3 * color + channel];
       }
     }
   }

@@ -9,7 +9,10 @@ const MAX_PIXELS = 2 ** 28;
 
 export function ensureFewPixels(sizes: Shape): void {
   if (sizeOf(sizes) <= MAX_PIXELS) return;
-  throw new StatusError("RESOURCE_EXHAUSTED", `contents has ${sizes.join(" by ")} pixels, but the limit is ${MAX_PIXELS}`);
+  throw new StatusError(
+    "RESOURCE_EXHAUSTED",
+    `contents has ${sizes.join(" by ")} pixels, but the limit is ${MAX_PIXELS}`,
+  );
 }
 
 /** Decoders call this with the size that a header declares, before they decode anything. */

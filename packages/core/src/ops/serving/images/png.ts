@@ -54,7 +54,10 @@ function checkedPixelChunks(bytes: Uint8Array): Uint8Array {
   for (let start = length, type = ""; type !== "IEND"; ) {
     const chunk = bytes.subarray(start, start + 12 + viewOf(bytes).getUint32(start));
     type = bytesToByteString(chunk.subarray(4, 8));
-    ensure((type === "IHDR") === (start === SIGNATURE_BYTES), () => "contents is a damaged PNG: it must have one header");
+    ensure(
+      (type === "IHDR") === (start === SIGNATURE_BYTES),
+      () => "contents is a damaged PNG: it must have one header",
+    );
     start += chunk.length;
     if (type === "IDAT") compressed.push(chunk.subarray(8, -4));
     if (!PIXEL_CHUNKS.includes(type)) continue;

@@ -14,6 +14,30 @@ const pattern = (shape, seed) =>
 describe.each(devices)("%s", (device) => {
   beforeEach(() => useDevice(device));
 
+  test("tensors go in and come out in a Map", async () => {
+    const double = tf.function((given) => new Map([["y", given.get("x").mul(2)]]));
+    const inputs = new Map();
+    for (const value of [1, 5]) {
+      expect(
+        await double(inputs.set("x", tf.tensor(value)))
+          .get("y")
+          .array(),
+      ).toBe(2 * value);
+    }
+    expect(double.traceCount).toBe(1);
+  });
+
+  test("a traced step trains just the variables that are trainable at its call", async () => {
+    const [first, second] = [1, 1].map((value) => tf.variable(tf.scalar(value)));
+    const optimizer = tf.train.sgd(1);
+    const step = tf.function(() => optimizer.minimize(() => first.add(second)));
+    for (const isFrozen of [true, false, true, false, false]) {
+      first.trainable = !isFrozen;
+      step();
+    }
+    expect([await first.array(), await second.array(), step.traceCount]).toEqual([-2, -4, 2]);
+  });
+
   test("tensors are keyed by dtype and shape, the rest by value, and structures are kept", async () => {
     const f = tf.function(({ x, rest: [y] }, scale) => ({ total: [x.add(y).mul(scale)], x, label: "sum", none: null }));
     const call = (values, scale) => f({ x: tf.tensor(values), rest: [tf.tensor(1)] }, scale);

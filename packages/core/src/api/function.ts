@@ -18,6 +18,7 @@ import {
   Trie,
   type TrieNode,
   Variable,
+  variableOf,
 } from "../runtime/index.ts";
 import { importChunk } from "../table/index.ts";
 import { bytesToByteString, ensure } from "../tensor/index.ts";
@@ -74,7 +75,7 @@ function isArgumentTensor(item: unknown): item is Tensor {
   return item instanceof Tensor && !(item instanceof Variable);
 }
 
-/** A copy of arrays, plain objects and `TensorArray`s, with each leaf that `isLeaf` picks replaced, in order. */
+/** A copy of arrays, maps, plain objects and `TensorArray`s, with each leaf that `isLeaf` picks replaced, in order. */
 export function replaceLeaves(
   item: unknown,
   isLeaf: (item: unknown) => boolean,
@@ -83,6 +84,7 @@ export function replaceLeaves(
   if (isLeaf(item)) return replace(item as Tensor);
   if (Array.isArray(item)) return item.map((inner) => replaceLeaves(inner, isLeaf, replace));
   if (item instanceof TensorArray) return arrayOf({ ...item, list: replace(item.list) as Tensor });
+  if (item instanceof Map) return new Map(replaceLeaves([...item], isLeaf, replace) as []);
   if (!isRecord(item)) return item;
   return Object.fromEntries(Object.entries(item).map(([key, inner]) => [key, replaceLeaves(inner, isLeaf, replace)]));
 }
@@ -90,6 +92,9 @@ export function replaceLeaves(
 interface Trace extends Closure {
   /** The body's result, whose tensors only mark the places of the outputs. */
   readonly result: unknown;
+  /** The variables that it captured, and whether each was trainable then, which decided what its tapes watched. */
+  readonly variables: readonly Variable[];
+  readonly trainable: readonly boolean[];
 }
 
 class Traces {
@@ -119,6 +124,7 @@ class Traces {
       return start.step(item.constructor).step(bytesToByteString(bytes));
     }
     if (item instanceof TensorArray) return this.#walk(start.step(TensorArray), { ...item }, tensors, depth);
+    if (item instanceof Map) return this.#walk(start.step(Map), [...item], tensors, depth);
     if (!Array.isArray(item) && !isRecord(item)) return start.step(Object.is(item, -0) ? NEGATIVE_ZERO : item);
     ensure(depth < MAX_DEPTH, () => `The arguments are nested more than ${MAX_DEPTH} deep, or contain themselves`);
     let node = Array.isArray(item)
@@ -132,12 +138,17 @@ class Traces {
   #find(self: unknown, args: unknown[], tensors: Tensor[]): Trace {
     if (this.#all.length > MAX_TRACES) this.dispose();
     // A trace records only the devices that differ from the one around it.
-    const node = this.#walk(this.#byKey.root.step(self).step(ambient.device?.name), args, tensors, 0);
+    let node = this.#walk(this.#byKey.root.step(self).step(ambient.device?.name), args, tensors, 0);
     const expected = this.#signature?.length ?? tensors.length;
     ensure(
       tensors.length === expected,
       () => `The input signature has ${expected} tensors, but the call has ${tensors.length}, not counting variables`,
     );
+    // Freezing a layer, or taking turns as a GAN does, gives a trace for each choice of what is trained.
+    const first = node.item;
+    if (first?.variables.some(({ trainable }, at) => trainable !== first.trainable[at])) {
+      node = node.stepThrough(first.variables.map(({ trainable }) => trainable));
+    }
     if (node.item?.captures.some(({ value }) => value.isLost)) {
       // A new trace makes its own tensors again, and finds those that have replaced the lost ones.
       this.dispose();
@@ -192,7 +203,9 @@ class Traces {
       const outputs: Tensor[] = [];
       const returned = tracer.run(() => this.#body.apply(self, symbolicArgs));
       const result = replaceLeaves(returned, isTensor, (output) => outputs[outputs.push(output) - 1]);
-      this.#all.push({ ...tracer.finish(outputs), result });
+      const closure = tracer.finish(outputs);
+      const variables = closure.captures.flatMap((capture) => variableOf(capture) ?? []);
+      this.#all.push({ ...closure, result, variables, trainable: variables.map(({ trainable }) => trainable) });
     });
     return this.#all[this.#all.length - 1];
   }

@@ -85,7 +85,7 @@ def main() -> None:
                 inputs = {name: decode(operand) for name, operand in request["inputs"].items()}
                 call = (model_call if "model" in request else op_call)(request, inputs)
             reply = time_round(call, request.get("milliseconds", 0))
-        except (tf.errors.OpError, LookupError, TypeError, ValueError):
+        except (tf.errors.OpError, AttributeError, LookupError, TypeError, ValueError):
             reply = None
         print(json.dumps(reply), flush=True)
 

@@ -19,6 +19,9 @@ const TYPE_NAMES: Record<string, string> = {
   bool: "DT_BOOL",
 };
 
+/** The first fails outside any call, and the others overrun the Wasm stack at these sizes, which spoils later ops. */
+const FATAL_OPS = /^(ListDiff|SparseSegment|SparseFillEmptyRows)/;
+
 function encodeAttr(op: string, name: string, value: unknown): object {
   const { kind, isList } = findOp(op).attrs[name];
   const field = { int: "i", float: "f", bool: "b", string: "s" }[kind as string] ?? kind;
@@ -39,6 +42,7 @@ export interface PeerCall extends Disposable {
 
 /** The call, if TensorFlow.js runs it and gives results of these sizes. */
 export function prepareTfjs({ op, inputs, attrs }: Call, sizes: readonly number[]): PeerCall | undefined {
+  if (FATAL_OPS.test(op)) return undefined;
   const operands = findOp(op).inputs.flatMap(({ name }) => inputs[name]);
   if (!operands.every(({ dtype }) => dtype in TYPE_NAMES || dtype === "string")) return undefined;
   const feeds = Object.fromEntries(operands.map((operand, position) => [`input${position}`, toTensor(operand)]));

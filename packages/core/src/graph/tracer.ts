@@ -24,11 +24,17 @@ import { Graph, type GraphNode, type Output, prune } from "./graph.ts";
 import { inferShapes } from "./inference.ts";
 import { Schedule } from "./schedule.ts";
 
-const SYMBOLIC = new StatusError(
+let symbolic: StatusError | undefined;
+
+/** Made at first use: a stack trace while the module loads would have the engine parse all of it again. */
+function symbolicError(): StatusError {
+  symbolic ??= new StatusError(
   "FAILED_PRECONDITION",
   "The tensor is symbolic: it was made while a function was traced, and has no values. Return it from the function; " +
     "to branch on it, use tf.cond or tf.whileLoop",
 );
+  return symbolic;
+}
 
 /** Ops that only look at a variable, and so need no order among themselves. */
 const READS = new Set(["ReadVariableOp", "VariableShape", "VarIsInitializedOp", "ResourceGather", "ResourceGatherNd"]);
@@ -88,7 +94,7 @@ export class FunctionTracer implements Tracer {
   #symbolic(output: Output): Tensor {
     const value = new Value(output.dtype, UNKNOWN);
     value.symbol = output;
-    value.fail(SYMBOLIC);
+    value.fail(symbolicError());
     return new Tensor(output.type, value, currentDevice());
   }
 
@@ -125,7 +131,7 @@ export class FunctionTracer implements Tracer {
       inferShapes(node);
       output = node.output();
     } else {
-      if (symbol !== undefined && this.#parent === undefined) throw SYMBOLIC;
+      if (symbol !== undefined && this.#parent === undefined) throw symbolicError();
       output = addPlaceholder(this.graph, specificationOf(tensor), "capture");
       this.#captures.set(output, tensor.share(Owner.cache));
     }

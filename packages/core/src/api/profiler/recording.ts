@@ -52,7 +52,11 @@ const PROBE: Probe = {
     return (program, buffers, parameters, step) => {
       const launchedAt = performance.now();
       const later = backend.launchTimed?.(program, buffers, parameters);
-      if (later === undefined) backend.launch(program, buffers, parameters);
+      if (later === undefined) {
+        backend.launch(program, buffers, parameters);
+        // On the CPU this joins the workers at once. Left to them, a kernel's time would count towards the next.
+        backend.idle();
+      }
       const timing = later ?? since(launchedAt);
       const { allocations } = plan.parts.steps[step];
       const bytesAdded = allocations.reduce((sum, { dtype, length }) => sum + length * DTYPES[dtype].bytes, 0);

@@ -16,6 +16,9 @@ const load = createRequire(import.meta.url);
 const tfjs: Tf = load("@tensorflow/tfjs");
 load("@tensorflow/tfjs-backend-wasm");
 tfjs.enableProdMode();
+// Without WebAssembly, our interpreter meets TensorFlow.js's plain backend.
+const isInterpreted = process.env.INTERPRETER !== undefined;
+if (isInterpreted) Reflect.deleteProperty(globalThis, "WebAssembly");
 const eagerflow = await import(new URL("../../../dist/index.js", import.meta.url).href);
 await eagerflow.init({ device: "CPU", threads: 1 });
 
@@ -50,7 +53,7 @@ function contest(libraries: Tf[], program: Program, size: number): number[] {
 
 /** Where the Wasm backend lacks the op, TensorFlow.js's plain one stands in. */
 async function choosePeer(program: Program): Promise<string> {
-  await tfjs.setBackend("wasm");
+  await tfjs.setBackend(isInterpreted ? "cpu" : "wasm");
   try {
     tfjs.tidy(() => void timeCall(tfjs, program(tfjs, SMALL)));
   } catch {

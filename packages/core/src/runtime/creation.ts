@@ -93,6 +93,25 @@ export function inferDType(values: unknown): DType {
   return ELEMENT_DTYPES[typeof first] ?? "float32";
 }
 
+/** The common case, many times quicker: the elements of nested arrays of `shape`, if all are numbers. */
+function gatherNumbers(values: unknown, shape: Shape): Float64Array | undefined {
+  let rows = [values];
+  for (const [axis, length] of shape.entries()) {
+    if (rows.findIndex((row) => !Array.isArray(row) || row.length !== length) >= 0) return undefined;
+    if (axis < shape.length - 1) rows = rows.flatMap((row) => Array.from(row as unknown[]));
+  }
+  if (shape.length === 0) return undefined;
+  const numbers = new Float64Array(sizeOf(shape));
+  let end = 0;
+  for (const row of rows as unknown[][]) {
+    for (let at = 0; at < row.length; at++) {
+      if (typeof row[at] !== "number") return undefined;
+      numbers[end++] = row[at] as number;
+    }
+  }
+  return numbers;
+}
+
 /** The shape of nested arrays, and their elements in order. */
 function flatten(values: unknown, dtype: DType): { shape: Shape; elements: ArrayLike<Element> } {
   const isText = dtype === "string";
@@ -106,6 +125,8 @@ function flatten(values: unknown, dtype: DType): { shape: Shape; elements: Array
   for (let item = values; isList(item); item = item[0]) {
     ensure(shape.push(item.length) <= MAX_RANK, () => `The values are nested more than ${MAX_RANK} deep`);
   }
+  const numbers = isText ? undefined : gatherNumbers(values, shape);
+  if (numbers !== undefined) return { shape, elements: numbers };
   const elements: Element[] = [];
   const addElement = (item: unknown) => {
     const kind = typeof item;

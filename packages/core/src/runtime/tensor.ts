@@ -25,15 +25,18 @@ import { ensureRoomToWait, suspendedValues } from "./suspension.ts";
 import { type TensorType, tensorType } from "./tensor-type.ts";
 import { place, totals, Value } from "./value.ts";
 
-function unusable(error: StatusError): Value {
+/** Each use gets an error of its own, with its own stack. One made at load time would also slow the load. */
+function unusable(makeError: () => StatusError): Value {
   const value = new Value("bool", UNKNOWN);
-  value.fail(error);
-  return value;
+  value.isPlain = false;
+  return Object.defineProperty(value, "error", { get: makeError });
 }
 
-const DISPOSED = unusable(invalidArgument("The tensor is disposed; `tf.keep` it, or return it from `tidy`"));
+const DISPOSED = unusable(() => invalidArgument("The tensor is disposed; `tf.keep` it, or return it from `tidy`"));
 /** What a tape keeps of a tensor that no gradient should read. */
-export const SHAPE_ONLY = unusable(new StatusError("INTERNAL", "A gradient read a tensor that its op does not save"));
+export const SHAPE_ONLY = unusable(
+  () => new StatusError("INTERNAL", "A gradient read a tensor that its op does not save"),
+);
 
 /** The safety net for tensors that nobody disposes. */
 const abandoned = new FinalizationRegistry<Value>((value) => {

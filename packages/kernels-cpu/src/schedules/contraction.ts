@@ -24,7 +24,7 @@ const NARROW_BLOCK_COLUMNS = 64;
 export function isWorthTiling({ batch, rows, columns, depth }: Contraction): boolean {
   if (rows.length === 0 || columns.length === 0 || depth.length === 0) return false;
   const isThin = likely(columns) < LANES && batch.length > 0 && likely(depth) < 32;
-  return !isThin && likely(depth) > 2 && likely(rows) * likely(columns) * likely(depth) > 512;
+  return !isThin && likely(depth) > 4 && likely(rows) * likely(columns) * likely(depth) > 512;
 }
 
 /** How the tile product gets at the left operand. */

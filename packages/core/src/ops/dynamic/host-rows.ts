@@ -18,11 +18,15 @@ export function takeSlices(input: HostTensor, picks: ArrayLike<number>, axis = 0
   const width = sizeOf(shape.slice(axis + 1)) * partCount(input.dtype);
   const taken = shape.with(axis, picks.length);
   const data = allocateHostData(input.dtype, sizeOf(taken));
+  // A view costs about as much as copying this many elements one by one.
+  const isBulk = width >= 24 && input.dtype !== "string";
   let end = 0;
   for (let block = 0; block < outer; block++) {
     for (let pick = 0; pick < picks.length; pick++) {
       const start = (block * shape[axis] + picks[pick]) * width;
-      for (let offset = 0; offset < width; offset++) data[end++] = input.data[start + offset];
+      if (isBulk) (data as Uint8Array).set((input.data as Uint8Array).subarray(start, start + width), end);
+      else for (let offset = 0; offset < width; offset++) data[end + offset] = input.data[start + offset];
+      end += width;
     }
   }
   return { dtype: input.dtype, shape: taken, data };

@@ -1,6 +1,8 @@
 // Ops that keep some of their input, so that their shapes depend on its values.
 import type { TensorInfo } from "../../table/index.ts";
 import {
+  bytesOf,
+  bytesToByteString,
   type DType,
   decodeNumbers,
   ensure,
@@ -43,13 +45,17 @@ export const Where = defineOp("Where", {
     const data = new BigInt64Array(count * shape.length);
     // Writing only the low words avoids making a bigint for each coordinate.
     const words = new Int32Array(data.buffer);
-    for (let row = 0; row < count; row++) {
-      let rest = found[row];
-      for (let axis = shape.length - 1; axis >= 0; axis--) {
-        const outer = (rest / shape[axis]) | 0;
-        words[2 * (row * shape.length + axis)] = rest - outer * shape[axis];
-        rest = outer;
+    const extents = Int32Array.from(shape);
+    const rank = extents.length;
+    const point = new Int32Array(rank);
+    for (let row = 0, previous = 0; row < count && rank > 0; previous = found[row++]) {
+      // Stepping on from the last point divides only where a line ends.
+      point[rank - 1] += found[row] - previous;
+      for (let axis = rank - 1; axis > 0 && point[axis] >= extents[axis]; axis--) {
+        point[axis - 1] += point[axis] / extents[axis];
+        point[axis] %= extents[axis];
       }
+      for (let axis = 0; axis < rank; axis++) words[2 * (row * rank + axis)] = point[axis];
     }
     return { dtype: "int64", shape: [count, shape.length], data };
   },
@@ -62,9 +68,17 @@ function sliceKeys(x: HostTensor, axis: number): ArrayLike<unknown> {
   const length = x.shape[axis];
   if (values.length === length) return values;
   const width = sizeOf(x.shape.slice(axis + 1)) * partCount(x.dtype);
-  const slices = Array.from({ length }, (): unknown[] => []);
-  for (let flat = 0; flat < values.length; flat++) slices[Math.floor(flat / width) % length].push(values[flat]);
-  return slices.map((slice) => (slice.includes(Number.NaN) ? Number.NaN : JSON.stringify(slice.map(String))));
+  const numbers = isFloat(x.dtype) || x.dtype.startsWith("complex") ? (values as Float64Array) : undefined;
+  const size = values.length / length;
+  return indices(length).map((position) => {
+    // Adding zero makes -0 the same bytes as 0.
+    const slice = numbers ? new Float64Array(size) : x.data.slice(0, size);
+    for (let start = position * width, end = 0; end < size; start += length * width) {
+      for (let at = start; at < start + width; at++) slice[end++] = (numbers ? numbers[at] + 0 : values[at]) as never;
+    }
+    if (Array.isArray(slice)) return JSON.stringify(slice);
+    return numbers && (slice as Float64Array).includes(Number.NaN) ? Number.NaN : bytesToByteString(bytesOf(slice));
+  });
 }
 
 function unique(x: HostTensor, axes: HostTensor | undefined, indexType: DType): HostTensor[] {

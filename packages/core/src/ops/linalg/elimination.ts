@@ -2,15 +2,15 @@
 import { ensure, indices } from "../../tensor/index.ts";
 import { type Complex, type Matrix, minus, modulus, negated, ONE, over, times, ZERO } from "./matrix.ts";
 
+/** Elimination updates only this many columns at each step, and then the rest for all those steps at once. */
+const PANEL_COLUMNS = 16;
+
 /** Overwrites `rhs` with the solution. Only one triangle of `matrix` is read. */
 export function solveTriangular(matrix: Matrix, rhs: Matrix, isLower: boolean): Matrix {
   const order = matrix.rows;
   for (let step = 0; step < order; step++) {
     const row = isLower ? step : order - 1 - step;
-    const end = isLower ? row : order;
-    for (let known = isLower ? 0 : row + 1; known < end; known++) {
-      rhs.addToRow(row, negated(matrix.get(row, known)), rhs, known);
-    }
+    rhs.subtractRows(row, matrix, isLower ? [0, row] : [row + 1, order]);
     rhs.divideRow(row, matrix.get(row, row));
   }
   return rhs;
@@ -22,25 +22,31 @@ export function solveTriangular(matrix: Matrix, rhs: Matrix, isLower: boolean): 
  */
 function eliminate(matrix: Matrix, rhs: Matrix, order = indices(matrix.rows)): Complex[] {
   const pivots: Complex[] = [];
-  for (let column = 0; column < matrix.columns; column++) {
+  const { rows } = matrix;
+  for (let column = 0; column < rows; column++) {
+    const panelStart = column - (column % PANEL_COLUMNS);
+    const panelEnd = Math.min(rows, panelStart + PANEL_COLUMNS);
     let best = column;
-    for (let row = column + 1; row < matrix.rows; row++) {
-      if (modulus(matrix.get(row, column)) > modulus(matrix.get(best, column))) best = row;
+    let greatest = modulus(matrix.get(column, column));
+    for (let row = column + 1; row < rows; row++) {
+      const size = modulus(matrix.get(row, column));
+      if (size > greatest) [best, greatest] = [row, size];
     }
     matrix.swapRows(column, best);
     rhs.swapRows(column, best);
     [order[column], order[best]] = [order[best], order[column]];
     const pivot = matrix.get(column, column);
     pivots.push(best === column ? pivot : negated(pivot));
-    if (modulus(pivot) === 0) continue;
-    for (let row = column + 1; row < matrix.rows; row++) {
+    for (let row = column + 1; row < rows && greatest !== 0; row++) {
       const multiplier = over(matrix.get(row, column), pivot);
-      const factor = negated(multiplier);
       matrix.set(row, column, multiplier);
-      matrix.addToRow(row, factor, matrix, column, column + 1);
-      rhs.addToRow(row, factor, rhs, column);
+      matrix.addToRow(row, negated(multiplier), matrix, column, column + 1, panelEnd);
+    }
+    for (let row = panelStart + 1; row < rows && column + 1 === panelEnd; row++) {
+      matrix.subtractRows(row, matrix, [panelStart, Math.min(row, panelEnd)], [panelEnd, rows]);
     }
   }
+  for (let row = 1; row < rows && rhs.columns > 0; row++) rhs.subtractRows(row, matrix, [0, row]);
   return pivots;
 }
 

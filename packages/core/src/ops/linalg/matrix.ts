@@ -29,9 +29,42 @@ function addScaled(target: Float64Array, at: number, source: Float64Array, from:
 }
 
 function sumOfProducts(left: Float64Array, at: number, right: Float64Array, from: number, count: number): number {
-  let sum = 0;
-  for (let step = 0; step < count; step++) sum += left[at + step] * right[from + step];
-  return sum;
+  // Two totals, since each addition must wait for the one before.
+  let even = count % 2 === 1 ? left[at + count - 1] * right[from + count - 1] : 0;
+  let odd = 0;
+  for (let step = 1; step < count; step += 2) {
+    even += left[at + step - 1] * right[from + step - 1];
+    odd += left[at + step] * right[from + step];
+  }
+  return even + odd;
+}
+
+/** Some of a matrix's rows or columns: from the first number up to the second. */
+export type Range = readonly [start: number, end: number];
+
+/**
+ * Adds `sign` times a combination of `source`'s rows, which are `pitch` apart, to the row at `at`. Their factors start
+ * at `first`. Four rows at a time save three quarters of the stores, which are most of the cost.
+ */
+function addCombination(
+  [target, factors, source]: readonly Float64Array[],
+  [at, first, pitch, sign]: readonly number[],
+  [firstRow, endRow]: Range,
+  [start, end]: Range,
+): void {
+  let row = firstRow;
+  for (; row + 4 <= endRow; row += 4) {
+    const a = sign * factors[first + row];
+    const b = sign * factors[first + row + 1];
+    const c = sign * factors[first + row + 2];
+    const d = sign * factors[first + row + 3];
+    for (let column = start, from = (row * pitch + start) | 0; column < end; column++, from++) {
+      const upper = a * source[from] + b * source[(from + pitch) | 0];
+      target[(at + column) | 0] += upper + c * source[(from + 2 * pitch) | 0] + d * source[(from + 3 * pitch) | 0];
+    }
+  }
+  for (; row < endRow; row++)
+    addScaled(target, at + start, source, row * pitch + start, end - start, sign * factors[first + row]);
 }
 
 /** Matrices that meet in an operation are all real or all complex. */
@@ -93,24 +126,47 @@ export class Matrix {
     addScaled(this.parts[1], at, source.parts[1], from, count, factor[0]);
   }
 
+  /** Takes from a row, in `columns`, the sum of this matrix's `rows`, each times its entry in that row of `factors`. */
+  subtractRows(row: number, factors: Matrix, rows: Range, columns: Range = [0, this.columns]): void {
+    const { parts } = this;
+    // A product is imaginary if just one of its factors is, and changes sign if both are.
+    for (let own = 0; own < parts.length; own++) {
+      for (let other = 0; other < parts.length; other++) {
+        const numbers = [row * this.columns, row * factors.columns, this.columns, own & other ? 1 : -1];
+        addCombination([parts[own ^ other], factors.parts[own], parts[other]], numbers, rows, columns);
+      }
+    }
+  }
+
   /** The sum of a row's products with the conjugate of a row of `other`, in the columns from `start` up to `end`. */
   dotRow(row: number, other: Matrix, otherRow: number, start = 0, end = this.columns): Complex {
     const at = row * this.columns + start;
     const from = otherRow * other.columns + start;
+    const real = sumOfProducts(this.parts[0], at, other.parts[0], from, end - start);
+    if (this.parts.length === 1) return [real, 0];
     const sum = (own: number, others: number) =>
       sumOfProducts(this.parts[own], at, other.parts[others], from, end - start);
-    return this.parts.length === 1 ? [sum(0, 0), 0] : [sum(0, 0) + sum(1, 1), sum(1, 0) - sum(0, 1)];
+    return [real + sum(1, 1), sum(1, 0) - sum(0, 1)];
   }
 
   divideRow(row: number, divisor: Complex): void {
+    if (this.parts.length === 1) {
+      const [real] = this.parts;
+      for (let at = row * this.columns; at < (row + 1) * this.columns; at++) real[at] /= divisor[0];
+      return;
+    }
     for (let column = 0; column < this.columns; column++) this.set(row, column, over(this.get(row, column), divisor));
   }
 
   swapRows(first: number, second: number): void {
-    for (let column = 0; first !== second && column < this.columns; column++) {
-      const value = this.get(first, column);
-      this.set(first, column, this.get(second, column));
-      this.set(second, column, value);
+    if (first === second) return;
+    const { columns } = this;
+    for (const part of this.parts) {
+      for (let column = 0; column < columns; column++) {
+        const value = part[first * columns + column];
+        part[first * columns + column] = part[second * columns + column];
+        part[second * columns + column] = value;
+      }
     }
   }
 

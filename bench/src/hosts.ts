@@ -66,7 +66,7 @@ function processHost([command, ...flags]: string[], { lib, timeout, verbose }: O
   return { run, close: async () => {} };
 }
 
-async function chromiumHost({ lib, device, timeout, verbose }: Options): Promise<Host> {
+async function chromiumHost({ lib, device, threads, timeout, verbose }: Options): Promise<Host> {
   const deviceFlags = device === "gpu" ? WEBGPU_FLAGS : ["--disable-gpu"];
   const flags = [...deviceFlags, ...(process.env.BENCH_CHROMIUM_FLAGS?.split(" ") ?? [])];
   const imports = { "@jax-js/jax": "/bench/node_modules/@jax-js/jax/dist/index.js" };
@@ -74,7 +74,8 @@ async function chromiumHost({ lib, device, timeout, verbose }: Options): Promise
     page: `<script type="importmap">${JSON.stringify({ imports })}</script>`,
     folders: { bench, library: dirname(lib) },
     headers: {
-      ...CROSS_ORIGIN_ISOLATION,
+      // A page without isolation can have only one thread, so that is what one thread stands for.
+      ...(threads > 1 && CROSS_ORIGIN_ISOLATION),
       "Content-Security-Policy": "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'",
     },
   });

@@ -17,7 +17,7 @@ const USAGE = `usage: npm run bench -- [options]
   --odd SEED       move every size to a nearby odd one
   --lib FILE       another build of eagerflow than dist/index.js
   --json FILE      write every sample and count
-  --threads N      CPU threads for each engine (2)
+  --threads N      CPU threads for each engine (2). With 1, a page is not cross-origin isolated
   --seconds S      time spent sampling each cell, after half as much warm-up (2)
   --samples N      least samples for each cell (5)
   --rounds N       measure each row N times, engines interleaved, and keep the median round (1)

@@ -1,4 +1,8 @@
 export { InterpreterBackend } from "./interpreter/index.ts";
 
 /** A program that stays on the GPU never loads this code. */
-export const importWasmBackend = (): Promise<typeof import("./wasm-backend.ts")> => import("./wasm-backend.ts");
+export async function importWasmBackend(): Promise<typeof import("./wasm-backend.ts")> {
+  const code = await import("./wasm-backend.ts");
+  if (!code.hasSimd()) await import("./interpreter/more-loops.ts");
+  return code;
+}

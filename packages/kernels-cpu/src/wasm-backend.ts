@@ -20,6 +20,8 @@ import { Dispatcher } from "./threads/dispatcher.ts";
 import { defaultThreadCount } from "./threads/workers.ts";
 import { hasRelaxedSimd, hasSimd } from "./wasm/features.ts";
 
+export { hasSimd };
+
 export interface WasmBuffer extends PackedSource {
   readonly dtype: Exclude<StorageType, "string">;
   readonly length: number;

@@ -29,7 +29,7 @@ export function eachLane<Value>(formula: Formula<Value>): Instruction {
   };
 }
 
-const FLOAT_LOOPS: Table<Instruction<number>> = {
+export const FLOAT_LOOPS: Table<Instruction<number>> = {
   add(count, out, a, b) {
     for (let lane = 0; lane < count; lane++) out[lane] = a[lane] + b[lane];
   },
@@ -65,7 +65,7 @@ const FLOAT_LOOPS: Table<Instruction<number>> = {
   },
 };
 
-const WORD_LOOPS: Table<Instruction<number>> = {
+export const WORD_LOOPS: Table<Instruction<number>> = {
   add(count, out, a, b) {
     for (let lane = 0; lane < count; lane++) out[lane] = (a[lane] + b[lane]) | 0;
   },
@@ -91,6 +91,9 @@ const WORD_LOOPS: Table<Instruction<number>> = {
     for (let lane = 0; lane < count; lane++) out[lane] = a[lane] === 0 ? c[lane] : b[lane];
   },
 };
+
+/** For operators that differ between the word types. `more-loops.ts` fills it, and adds to the tables above. */
+export const TYPED_LOOPS: Partial<Record<ScalarType, Table<Instruction<number>>>> = {};
 
 function roundToEven(x: number): number {
   const rounded = Math.round(x);
@@ -159,11 +162,14 @@ export function formulaFor(operator: Operator, type: ScalarType): Formula<Scalar
   return formula as Formula<ScalarValue>;
 }
 
+function loopFor(operator: Operator, type: ScalarType): Instruction | undefined {
+  if (type === "string" || isBigInteger(type)) return undefined;
+  return (TYPED_LOOPS[type]?.[operator] ?? (isFloatType(type) ? FLOAT_LOOPS : WORD_LOOPS)[operator]) as Instruction;
+}
+
 /** `type` is that of the last operand. */
 export function instructionFor(operator: Operator, type: ScalarType): Instruction {
-  const hasLoops = type !== "string" && !isBigInteger(type);
-  const tight = hasLoops ? (isFloatType(type) ? FLOAT_LOOPS : WORD_LOOPS)[operator] : undefined;
-  return (tight as Instruction | undefined) ?? eachLane(formulaFor(operator, type));
+  return loopFor(operator, type) ?? eachLane(formulaFor(operator, type));
 }
 
 /** Keeps a trace of the bits that a float64 would drop, so that rounding again to float32 is still right. */
@@ -174,7 +180,8 @@ function bigintToFloat32(value: bigint): number {
 }
 
 export function conversionFor(from: ScalarType, to: ScalarType): Instruction {
-  if (isBigInteger(from) === isBigInteger(to)) return eachLane((value: ScalarValue) => value);
+  if (isBigInteger(from) === isBigInteger(to))
+    return loopFor("convert", from) ?? eachLane((value: ScalarValue) => value);
   if (isBigInteger(to)) return eachLane((value: number) => (Number.isFinite(value) ? BigInt(Math.trunc(value)) : 0n));
   if (to === "float32") return eachLane(bigintToFloat32);
   return eachLane((value: bigint) => Number(to === "float64" ? value : BigInt.asIntN(32, value)));
@@ -220,7 +227,7 @@ export function accumulationFor(reducer: Reducer, type: ScalarType): Accumulatio
 /** Combines `total` with each value in turn. */
 export type Fold<Value = ScalarValue> = (count: number, total: Value, values: Lanes<Value>) => Value;
 
-const FLOAT_FOLDS: Partial<Record<Reducer, Fold<number>>> = {
+export const FLOAT_FOLDS: Partial<Record<Reducer, Fold<number>>> = {
   sum(count, total, values) {
     let sum = total;
     for (let lane = 0; lane < count; lane++) sum += values[lane];

@@ -19,8 +19,8 @@ const TYPE_NAMES: Record<string, string> = {
   bool: "DT_BOOL",
 };
 
-/** The first fails outside any call, and the others overrun the Wasm stack at these sizes, which spoils later ops. */
-const FATAL_OPS = /^(ListDiff|SparseSegment|SparseFillEmptyRows)/;
+/** The first fails outside any call, and the others overrun its Wasm memory at these sizes, which spoils later ops. */
+const FATAL_OPS = /^(ListDiff|Sparse)/;
 
 function encodeAttr(op: string, name: string, value: unknown): object {
   const { kind, isList } = findOp(op).attrs[name];

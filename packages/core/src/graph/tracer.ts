@@ -29,10 +29,10 @@ let symbolic: StatusError | undefined;
 /** Made at first use: a stack trace while the module loads would have the engine parse all of it again. */
 function symbolicError(): StatusError {
   symbolic ??= new StatusError(
-  "FAILED_PRECONDITION",
-  "The tensor is symbolic: it was made while a function was traced, and has no values. Return it from the function; " +
-    "to branch on it, use tf.cond or tf.whileLoop",
-);
+    "FAILED_PRECONDITION",
+    "The tensor is symbolic: it was made while a function was traced, and has no values. Return it from the function; " +
+      "to branch on it, use tf.cond or tf.whileLoop",
+  );
   return symbolic;
 }
 

@@ -16,7 +16,7 @@ export function rangeLength(
     return Number(span / delta) + (span % delta === 0n ? 0 : 1);
   }
   // Each step is rounded to the dtype, which decides whether a limit such as 0.3 is reached.
-  const round = (value: number) => decodeNumbers(hostTensor(dtype, [], [value]))[0];
+  const round = dtype === "float32" ? Math.fround : (value: number) => decodeNumbers(hostTensor(dtype, [], [value]))[0];
   const length = Math.ceil(Math.abs(round(round(Number(limit) - Number(start)) / delta)));
   ensure(Number.isFinite(length), () => `start ${start}, limit ${limit} and delta ${delta} must give a finite length`);
   return length;

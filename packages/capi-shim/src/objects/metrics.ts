@@ -104,15 +104,14 @@ export class MetricKind<Kind extends string, Cell extends AnyCell, Extra extends
 
   cellGetter<Count extends number>(count: Count) {
     const type = `${this.#kind}${count}`;
-    return plain(
-      `TFE_MonitoringGetCell${type}`,
-      (metric: TFE_MonitoringMetric<`${Kind}${Count}`>, ...labels: Strings<Count> & string[]) => {
-        const { cells } = liveKind(`TFE_Monitoring${type}`, metric);
-        const cell = metric.metric.cell(...readLabels(labels, count));
-        if (!cells.has(cell)) cells.set(cell, new TFE_MonitoringCell(this.#kind, cell));
-        return cells.get(cell) as TFE_MonitoringCell<Kind>;
-      },
-    );
+    type Args = [metric: TFE_MonitoringMetric<`${Kind}${Count}`>, ...Strings<Count>];
+    return plain(`TFE_MonitoringGetCell${type}`, (...args: Args) => {
+      const [metric, ...labels] = args as unknown as [Args[0], ...unknown[]];
+      const { cells } = liveKind(`TFE_Monitoring${type}`, metric);
+      const cell = metric.metric.cell(...readLabels(labels, count));
+      if (!cells.has(cell)) cells.set(cell, new TFE_MonitoringCell(this.#kind, cell));
+      return cells.get(cell) as TFE_MonitoringCell<Kind>;
+    });
   }
 
   /** The function called `TFE_Monitoring`, the kind, `Cell` and `action`. */

@@ -140,11 +140,10 @@ export class Context {
     if (onDeviceLost && listeners?.add(onDeviceLost)) {
       context.state(listeners, () => ({ destroy: () => listeners.delete(onDeviceLost) }));
     }
-    // Node and Deno download nothing, so no op need be pending for its code.
-    if (globalThis.process?.versions?.node) await preload();
-    if ((context.defaultDevice.type === "CPU" && base === undefined) || threads !== undefined) {
-      await ((await openCpuEngine()).backend as CpuBackend).setThreads?.(threads);
-    }
+    const setsThreads = (context.defaultDevice.type === "CPU" && base === undefined) || threads !== undefined;
+    const starting = setsThreads && ((await openCpuEngine()).backend as CpuBackend).setThreads?.(threads);
+    // Node and Deno download nothing, so no op need be pending for its code. The threads start meanwhile.
+    await Promise.all([starting, globalThis.process?.versions?.node && preload()]);
     return context;
   }
 

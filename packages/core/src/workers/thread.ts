@@ -25,7 +25,7 @@ function startNodeThread(source: string, onDeath: OnDeath): Thread | undefined {
   const port = 'process.getBuiltinModule("node:worker_threads").parentPort';
   const script = `{ ${NODE_PRELUDE}\n${source}\neagerflowWorker.serve(${port}); }`;
   const worker = new threads.Worker(script, { eval: true, execArgv: [], workerData: process.argv[1] });
-  worker.on("error", (error) => onDeath(error.message));
+  worker.on("error", (error: Error) => onDeath(error.message));
   worker.on("messageerror", (error) => onDeath(error.message));
   worker.on("exit", (code) => onDeath(`it exited with code ${code}`));
   return {

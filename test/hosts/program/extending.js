@@ -2,6 +2,7 @@ import { cancellable, loadLibrary } from "/library/extend.js";
 import * as tf from "/library/index.js";
 
 await tf.init({ device: new URL(import.meta.url).searchParams.get("device") });
+await tf.preload();
 const { ops, exports } = await loadLibrary("project/marked-op.js");
 const values = await exports.marked({ x: [1, 2] }).array();
 const [endless] = cancellable(AbortSignal.timeout(100), () =>

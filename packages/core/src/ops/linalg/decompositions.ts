@@ -2,6 +2,7 @@ import type { TensorInfo } from "../../table/index.ts";
 import { hostTensor, INDEX_TYPES, isComplex, type PartialShape } from "../../tensor/index.ts";
 import { attr, defineOp } from "../define.ts";
 import { add, conjugate, invoke, invokeAll, mul, sub, type Tensor } from "../emit.ts";
+import { refuseGradient } from "../refuse-gradient.ts";
 import { batched, mapMatrices, matrixShape, squareShape } from "./batches.ts";
 import { factorCholesky, factorLu, logDeterminant } from "./elimination.ts";
 import { MATRIX_TYPES, withIterations } from "./entries.ts";
@@ -57,6 +58,7 @@ export const Lu = defineOp("Lu", {
     });
     return [lu, hostTensor(output_idx_type, input.shape.slice(0, -1), orders.flat())];
   },
+  ...refuseGradient("Lu"),
 });
 
 export const MatrixSquareRoot = defineOp("MatrixSquareRoot", {

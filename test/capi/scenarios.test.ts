@@ -1,14 +1,22 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import * as capi from "eagerflow/capi";
-import { expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { buildLibrary } from "../../scripts/library.ts";
 import { runScenario, scenarios, transcriptFile } from "./runner.mjs";
 
 const c = { ...capi };
 const read = (file) => readFileSync(new URL(file, import.meta.url), "utf8");
 const runs = new Map();
 
+// A build of its own, since dist/ may be missing, or be rewritten by another test.
+const library = mkdtempSync(join(tmpdir(), "eagerflow-capi-build-"));
+beforeAll(() => buildLibrary(library).then(() => undefined));
+afterAll(() => rmSync(library, { recursive: true }));
+
 function runOnce(name) {
-  if (!runs.has(name)) runs.set(name, runScenario(name));
+  if (!runs.has(name)) runs.set(name, runScenario(name, join(library, "capi.js")));
   return runs.get(name);
 }
 

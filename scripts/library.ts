@@ -48,6 +48,7 @@ const HOST_TYPES = [
   "HTMLImageElement",
   "HTMLVideoElement",
   "ImageBitmap",
+  "MessagePort",
   "OffscreenCanvas",
   "VideoFrame",
 ];

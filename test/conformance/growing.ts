@@ -28,7 +28,8 @@ function repeated(operand: Operand, shape: number[]): Operand {
   const parts = dtype.startsWith("complex") ? 2 : 1;
   const length = sizeOf(shape);
   const isSorted = shape.length === 1 && dtype !== "string" && isAscending(values);
-  const hasNoise = dtype.startsWith("float") && !isSorted;
+  // Whole numbers may have to stay whole, as the order of a polygamma function does.
+  const hasNoise = dtype.startsWith("float") && !isSorted && !Array.from(values as number[]).every(Number.isInteger);
   const grown = new (values.constructor as ArrayConstructor)(length * parts);
   for (let position = 0; position < length; position++) {
     let source = 0;

@@ -1,7 +1,9 @@
 // Each way that an app takes the installed package in, with no configuration, for every entry that it exports.
+
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -105,7 +107,9 @@ export function describeApps(project: string, findTarball: () => string): void {
     const report = await run(project, [tool("publint"), "run", findTarball(), "--strict"]);
     // It would rather have `imports` than the `browser` field that keeps gRPC out of pages. But a copy of dist/ alone
     // could not resolve those.
-    expect(report.match(/^\d+\. .*/gm)).toEqual([expect.stringContaining("pkg.browser with an object value")]);
+    expect(stripVTControlCharacters(report).match(/^\d+\. .*/gm)).toEqual([
+      expect.stringContaining("pkg.browser with an object value"),
+    ]);
   });
 
   test("attw finds the types of every entry", { timeout: BUILD_TIMEOUT }, async () => {

@@ -99,13 +99,11 @@ export const EXCLUSIONS: readonly { reason: string; tests: readonly (string | Re
     tests: [/^gradients grad\(f\): throwing an error during \w+ pass$/],
   },
   {
-    reason:
-      "It depends on internals: the identity of a handle, counts of private tensors and buffers, debug mode, holes.",
+    reason: "It depends on internals: the identity of a handle, counts of private tensors and buffers, holes.",
     tests: [
       "ensureShape basic",
       /^MomentumOptimizer basic/,
       /^variable (constructor|assign) does not dispose/,
-      /^tensor debug mode/,
       "tf.buffer string",
     ],
   },

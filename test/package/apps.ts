@@ -3,7 +3,6 @@
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -103,13 +102,9 @@ export function describeApps(project: string, findTarball: () => string): void {
 
   const tool = (name: string) => join(root, "node_modules/.bin", name);
 
-  test("publint has no error or warning", async () => {
+  test("publint has no error, warning or suggestion", async () => {
     const report = await run(project, [tool("publint"), "run", findTarball(), "--strict"]);
-    // It would rather have `imports` than the `browser` field that keeps gRPC out of pages. But a copy of dist/ alone
-    // could not resolve those.
-    expect(stripVTControlCharacters(report).match(/^\d+\. .*/gm)).toEqual([
-      expect.stringContaining("pkg.browser with an object value"),
-    ]);
+    expect(report).toContain("All good!");
   });
 
   test("attw finds the types of every entry", { timeout: BUILD_TIMEOUT }, async () => {

@@ -11,7 +11,7 @@ import { countOnGpu, openGpu } from "./counts.ts";
 import { NativeTensorFlow } from "./native.ts";
 import { Prepared, readAndFree, resultSizes, tf } from "./ours.ts";
 import { describe, type Row, summarize } from "./report.ts";
-import { prepareTfjs } from "./tfjs.ts";
+import { hasTrapped, prepareTfjs } from "./tfjs.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -62,6 +62,7 @@ async function measure(call: Call, size: Row["size"], isGradient: boolean, nativ
     100 * rounds,
   );
   const times = Object.fromEntries(present.map(([name], position) => [name, best[position]]));
+  if (hasTrapped()) delete times.tfjs;
   const shapes = operandsOf(call)
     .map(({ shape }) => `[${shape}]`)
     .join("");

@@ -40,8 +40,32 @@ export interface PeerCall extends Disposable {
   run(): void;
 }
 
+let trapped = false;
+
+/** Whether a kernel has overrun its Wasm memory. No time of that call or of a later one means anything. */
+export function hasTrapped(): boolean {
+  return trapped;
+}
+
+/** Takes a step of the peer's, whose trap ends its own part in the sweep and not the sweep. */
+function unlessTrapped<Result>(step: () => Result): Result | undefined {
+  if (trapped) return undefined;
+  try {
+    return step();
+  } catch (error) {
+    if (!(error instanceof WebAssembly.RuntimeError)) throw error;
+    trapped = true;
+    console.error("TensorFlow.js overran its memory, so later rows leave it out. Time those with --only.");
+    return undefined;
+  }
+}
+
 /** The call, if TensorFlow.js runs it and gives results of these sizes. */
-export function prepareTfjs({ op, inputs, attrs }: Call, sizes: readonly number[]): PeerCall | undefined {
+export function prepareTfjs(call: Call, sizes: readonly number[]): PeerCall | undefined {
+  return unlessTrapped(() => prepare(call, sizes));
+}
+
+function prepare({ op, inputs, attrs }: Call, sizes: readonly number[]): PeerCall | undefined {
   if (FATAL_OPS.test(op)) return undefined;
   const operands = findOp(op).inputs.flatMap(({ name }) => inputs[name]);
   if (!operands.every(({ dtype }) => dtype in TYPE_NAMES || dtype === "string")) return undefined;
@@ -56,7 +80,9 @@ export function prepareTfjs({ op, inputs, attrs }: Call, sizes: readonly number[
       new ArrayBuffer(0),
     ]);
     const run = () => tfjs.tidy(() => [model.execute(feeds, fetches)].flat().map(readSize));
-    if (`${run()}` === `${sizes}`) return { run, [Symbol.dispose]: () => tfjs.dispose(feeds) };
+    if (`${run()}` === `${sizes}`) {
+      return { run: () => unlessTrapped(run), [Symbol.dispose]: () => unlessTrapped(() => tfjs.dispose(feeds)) };
+    }
   } catch {
     // It lacks the op, or one of its attrs.
   }
